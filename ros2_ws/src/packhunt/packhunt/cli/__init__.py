@@ -1,15 +1,21 @@
 """The `packhunt` command. Commands import what they need when run, so `--help` stays quick."""
 
+import sys
+
 import typer
 
+from packhunt.cli.bag import bag
 from packhunt.cli.hunts import evaluate, run
 from packhunt.cli.init import init
 from packhunt.cli.train_joints import joints
 from packhunt.cli.train_pursuit import pursuit
 
+VIEWS = ("none", "mujoco", "web", "rviz")
+
 app = typer.Typer(help="Teams of robots that learn.", no_args_is_help=True, add_completion=False)
 app.command()(run)
 app.command("eval")(evaluate)
+app.command()(bag)
 app.command()(init)
 train = typer.Typer(help="Train a policy.", no_args_is_help=True)
 app.add_typer(train, name="train")
@@ -18,4 +24,12 @@ train.command()(joints)
 
 
 def main() -> None:
-    app()
+    app(_with_view_named(sys.argv[1:]))
+
+
+def _with_view_named(words: list[str]) -> list[str]:
+    """`--view` may stand alone, which typer's options cannot."""
+    return [
+        "--view=mujoco" if word == "--view" and following not in VIEWS else word
+        for word, following in zip(words, [*words[1:], ""], strict=False)
+    ]

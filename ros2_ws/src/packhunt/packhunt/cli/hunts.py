@@ -39,7 +39,9 @@ def run(
         typer.Option(help="Times real time. Default: 1 with --view, else 0, which is flat out."),
     ] = None,
     record: Annotated[str | None, typer.Option(help="Write a rosbag2 in this new folder.")] = None,
-    view: Annotated[bool, typer.Option("--view", help="Open MuJoCo's viewer.")] = False,
+    view: Annotated[
+        str, typer.Option(help="web, rviz, or mujoco, which a bare --view opens too.")
+    ] = "none",
     policy: Policy = None,
     pictures: Pictures = None,
     as_json: JsonFlag = False,
@@ -67,7 +69,7 @@ def run(
             policy=policy,
             hunts=hunts,
             seed=seed,
-            speed=float(view) if speed is None else speed,
+            speed=float(view != "none") if speed is None else speed,
             view=view,
             record=record,
             tracks=pictures is not None,

@@ -45,6 +45,7 @@ def plan(run: Run) -> list[NodeProcess]:
     scenario = load_checked(run)
     _check_machine(run)
     recorder = [NodeProcess("recorder")] if run.record else []
+    recorder += [NodeProcess(run.view)] if run.view in ("web", "rviz") else []
     if isinstance(scenario, JointsScenario):
         on_robot = [NodeProcess(k, (scenario.name,)) for k in ("guard", "watchdog", "controller")]
         return [NodeProcess("gym_simulator", judges=True), *recorder, *on_robot]
@@ -77,7 +78,7 @@ def _check_machine(run: Run) -> None:
             "rclpy is not installed. Source your ROS 2 install; without one, install packhunt "
             "with its `ros` extra. `packhunt eval` hunts without ROS"
         )
-    if run.view and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+    if run.view == "mujoco" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         raise InputError("view: there is no display; leave it out, and use --pictures instead")
     if run.record:
         folder = Path(run.record).absolute()

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, field_validator
 
 from packhunt.errors import InputError
 
@@ -18,12 +18,20 @@ class Run(BaseModel):
     seed: int = Field(default=0, ge=0)
     speed: float = Field(default=1.0, ge=0)
     """Times real time; 0 is as fast as the nodes answer."""
-    view: bool = False
+    view: Literal["none", "mujoco", "web", "rviz"] = "none"
     record: str | None = None
     tracks: bool = False
     """Keep the robots' tracks in each hunt's result."""
     events: bool = False
     """The referee prints JSON lines for a program, rather than sentences."""
+
+    @field_validator("view", mode="before")
+    @classmethod
+    def _plain_view_is_mujoco(cls, view: object) -> object:
+        try:
+            return "mujoco" if TypeAdapter(bool).validate_python(view) else "none"
+        except ValidationError:
+            return view
 
     @classmethod
     def of(cls, **arguments: object) -> "Run":

@@ -26,7 +26,7 @@ class ClockNode(BaseNode):
         self._tick, self._send_clock = topics.CLOCK.type(), self.sender(topics.CLOCK)
         self.create_timer(min(period_s, POLL_S) if run.speed else period_s, self.advance_if_due)
         self._viewer = None
-        if run.view:
+        if run.view == "mujoco":
             from mujoco import viewer
 
             # The viewer gets a copy, so that dragging a robot in it cannot move the real one.

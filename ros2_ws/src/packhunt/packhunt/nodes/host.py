@@ -26,6 +26,8 @@ NODE_CLASSES = {
     "simulator": "simulator:SimulatorNode",
     "referee": "referee:RefereeNode",
     "recorder": "recorder:RecorderNode",
+    "web": "web:WebNode",
+    "rviz": "rviz:RvizNode",
     "supervisor": "supervisor:SupervisorNode",
     "predator": "pilot:PilotNode",
     "prey": "pilot:PilotNode",

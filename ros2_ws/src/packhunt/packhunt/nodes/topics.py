@@ -7,7 +7,7 @@ from geometry_msgs.msg import PoseStamped, TwistStamped
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import BatteryState, Imu, JointState, LaserScan
-from std_msgs.msg import Bool, Empty, Header, String
+from std_msgs.msg import Bool, Empty, Float32, Header, String
 
 
 class Topic(NamedTuple):
@@ -25,6 +25,8 @@ TRUTH = Topic("/truth", String)
 EXPERIENCE = Topic("/experience", String)
 ESTOP_ALL = Topic("/estop", Bool)
 RESET_ALL = Topic("/estop_reset", Empty)
+PAUSE = Topic("/pause", Bool)
+ARM = Topic("/arm", Float32)
 
 POSE = Topic("pose", PoseStamped)
 ODOM = Topic("odom", Odometry)
@@ -44,7 +46,7 @@ IMU = Topic("imu", Imu)
 EFFORT_WANTED = Topic("effort_wanted", JointState)
 EFFORT = Topic("effort", JointState)
 
-SHARED = (CLOCK, TEAM, HUNT, TRUTH, EXPERIENCE, ESTOP_ALL, RESET_ALL)
+SHARED = (CLOCK, TEAM, HUNT, TRUTH, EXPERIENCE, ESTOP_ALL, RESET_ALL, PAUSE, ARM)
 WHEELED = (
     POSE,
     ODOM,

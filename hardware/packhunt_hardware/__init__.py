@@ -1,0 +1,1 @@
+"""Serial drivers and their emulators."""

@@ -1,0 +1,1 @@
+"""Recordings: writing, reading and explaining them. Nothing here needs ROS."""

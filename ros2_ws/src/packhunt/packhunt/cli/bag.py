@@ -1,0 +1,5 @@
+"""`packhunt bag`."""
+
+
+def bag() -> None:
+    """Explain a recording."""
