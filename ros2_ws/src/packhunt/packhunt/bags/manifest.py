@@ -1,0 +1,90 @@
+"""What a recording says of itself, in an MCAP metadata record at the start of each file.
+
+A reader ignores keys that it does not know, so adding one needs no new version.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from packhunt.messages import Point
+
+RECORD_NAME = "packhunt"
+FORMAT_VERSION = "1"
+
+
+@dataclass(frozen=True)
+class RobotFacts:
+    name: str
+    role: Literal["predator", "prey", "jointed"]
+    radius_m: float | None = None
+    top_speed_mps: float | None = None
+    """The most that the scenario allows it."""
+    capacity_wh: float | None = None
+    effort_limits_nm: dict[str, float] = field(default_factory=dict)
+    """By joint, as the guard limits them."""
+
+
+@dataclass(frozen=True)
+class ObstacleFacts:
+    """A box has a size, and a cylinder a radius."""
+
+    at_m: Point
+    size_m: Point | None = None
+    radius_m: float | None = None
+    mapped: bool = True
+
+
+@dataclass(frozen=True)
+class ArenaFacts:
+    """The field runs from the origin to `cells` times `cell_m`; walls stand one cell outside."""
+
+    cells: tuple[int, int]
+    cell_m: float
+    obstacles: tuple[ObstacleFacts, ...] = ()
+    docks_m: tuple[Point, ...] = ()
+    geofence_m: tuple[Point, Point] | None = None
+
+
+@dataclass(frozen=True)
+class Setting:
+    """As much of a scenario as an analysis or a view needs."""
+
+    kind: Literal["pursuit", "joints"]
+    robots: tuple[RobotFacts, ...]
+    """In the scenario's order, which is that of the poses on /truth."""
+    arena: ArenaFacts | None = None
+    fall_height_m: float | None = None
+    fall_tilt_deg: float | None = None
+
+
+@dataclass(frozen=True)
+class Manifest:
+    setting: Setting
+    scenario_name: str
+    scenario_text: str
+    seed: int
+    backend: Literal["sim", "hardware"]
+    """Messages are logged at /clock's time in simulation, and at wall time on hardware."""
+    policy: str = ""
+    """The one that ran, which `--policy` may have put in place of the scenario's."""
+    hashes: dict[str, str] = field(default_factory=dict)
+    """SHA-256 of the policy, and of any strategy and features, by the scenario's key."""
+    versions: dict[str, str] = field(default_factory=dict)
+    started: str = ""
+    """ISO 8601, in UTC."""
+
+    def to_record(self) -> dict[str, str]:
+        return {"version": FORMAT_VERSION, "manifest": _ADAPTER.dump_json(self).decode()}
+
+    @staticmethod
+    def from_record(record: Mapping[str, str]) -> "Manifest":
+        """Raises ValueError on another version, or a record that is damaged."""
+        if record.get("version") != FORMAT_VERSION:
+            raise ValueError(f"this release reads version {FORMAT_VERSION} of a bag's manifest")
+        return _ADAPTER.validate_json(record.get("manifest", ""))
+
+
+_ADAPTER = TypeAdapter(Manifest)
