@@ -1,20 +1,50 @@
-"""Writes every topic of a run to a rosbag2 (MCAP), in simulated time."""
+"""Records what the graph offers of a run, with each topic's own type and QoS."""
 
+import pkgutil
+import re
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from rclpy.qos import HistoryPolicy, QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
-from rosbags.rosbag2 import StoragePlugin, Writer, WriterError
-from rosbags.typesys import Stores, get_typestore
+from rosbags import interfaces
+from rosbags.typesys import get_types_from_msg
+from rosbags.typesys.store import Typestore
 
+from packhunt.bags.writer import BagWriter, describe
 from packhunt.errors import RunError
 from packhunt.graph.run import Run
 from packhunt.nodes import topics
 from packhunt.nodes.base import BaseNode
-from packhunt.scenario.joints import JointsScenario
 from packhunt.scenario.load import load
+
+RECORDING = topics.Topic("/recording", topics.PAUSE.type)
+LOOK_PERIOD_S = 0.1
+FLUSH_PERIOD_S = 0.5
+BACKLOG = 5000
+BULKY_TYPES = {
+    f"sensor_msgs/msg/{name}" for name in ("Image", "CompressedImage", "PointCloud", "PointCloud2")
+}
+# Between them, these come from each of a simulated robot's processes.
+PROOF_OF_HEARING = {
+    "pursuit": (topics.ODOM, topics.ORDERS, topics.WANTED, topics.HEARTBEAT),
+    "joints": (topics.ODOM, topics.EFFORT, topics.EFFORT_WANTED, topics.HEARTBEAT),
+}
+# What a person sends once, and so must not be lost.
+EVENTS = (topics.ESTOP_ALL, topics.RESET_ALL, topics.PAUSE, topics.ARM)
+# Where IDL's name for a type is not that of a .msg file.
+MSG_NAMES = {"boolean": "bool", "octet": "byte", "float": "float32", "double": "float64"}
+
+
+class Request(NamedTuple):
+    type_name: str
+    reliable: bool
+    latched: bool
 
 
 class RecorderNode(BaseNode):
@@ -22,35 +52,150 @@ class RecorderNode(BaseNode):
     linger_s = 0.5
 
     def __init__(self, run: Run, robot: str) -> None:
-        self._writer = _open(Path(run.record or ""))
-        typestore = get_typestore(Stores.ROS2_JAZZY)
+        manifest = describe(run)
+        self._folder, self._simulated = Path(run.record or ""), run.backend == "sim"
+        try:
+            self._writer: BagWriter | None = BagWriter(self._folder, manifest)
+        except OSError as error:
+            raise RunError(f"cannot record in {self._folder}: {error.strerror}") from None
         super().__init__("recorder")
-        self._now_ns = 0
-        if isinstance(scenario := load(run.scenario), JointsScenario):
-            per_robot = [topic.of(scenario.name) for topic in topics.JOINTED]
-        else:
-            per_robot = [topic.of(r.name) for r in scenario.robots for topic in topics.WHEELED]
-        qos = QoSProfile(history=HistoryPolicy.KEEP_ALL)
-        for topic in (*topics.SHARED, *per_robot):
-            kind = f"{topic.type.__module__.split('.')[0]}/msg/{topic.type.__name__}"
-            connection = self._writer.add_connection(topic.name, kind, typestore=typestore)
-            write = partial(self._write, connection, topic is topics.CLOCK)
-            self.create_subscription(topic.type, topic.name, write, qos, raw=True)
+        robots = [robot.name for robot in manifest.setting.robots]
+        self._namespaces = tuple(f"/{name}/" for name in robots)
+        self._named = {topic.name for topic in topics.SHARED}
+        self._named |= set(getattr(load(run.scenario), "outside_topics", ()))
+        proof = PROOF_OF_HEARING[manifest.setting.kind] if self._simulated else ()
+        self._unheard = {topic.of(name).name for name in robots for topic in proof}
+        self._taps: dict[str, tuple[Request, Any]] = {}
+        self._channels: dict[tuple[str, str], int] = {}
+        self._clock_ns: int | None = None
+        # Wall time as it was at the start: a clock that is set during a run must not fold the bag.
+        self._epoch_ns = time.time_ns() - time.monotonic_ns()
+        self._send_state = self.sender(RECORDING)
+        self.create_timer(LOOK_PERIOD_S, self._look)
+        self.create_timer(FLUSH_PERIOD_S, self._flush)
 
     def close(self) -> None:
-        self._writer.close()
+        if self._writer:
+            with self._until_disk_fails():
+                self._writer.close()
 
-    def _write(self, connection: Any, is_clock: bool, data: bytes) -> None:
-        if is_clock:
-            stamp = deserialize_message(data, topics.CLOCK.type).clock
-            self._now_ns = stamp.sec * 10**9 + stamp.nanosec
-        self._writer.write(connection, self._now_ns, data)
+    def _look(self) -> None:
+        for name, type_names in self.get_topic_names_and_types():
+            if self._wants(name) and (request := self._request(name, type_names)):
+                self._tap(name, request)
+        if not (self._unheard and self._writer):
+            self._send_state(RECORDING.type(data=self._writer is not None))
+
+    def _wants(self, name: str) -> bool:
+        if self._simulated and self._clock_ns is None:  # Nothing else could be given a time.
+            return name == topics.CLOCK.name
+        return name in self._named or (name.startswith(self._namespaces) and "/_" not in name)
+
+    def _request(self, name: str, type_names: Sequence[str]) -> Request | None:
+        """What hears every publisher. A topic that only has listeners so far is tapped too."""
+        offers = self.get_publishers_info_by_topic(name)
+        if not offers and name in self._taps:
+            return None
+        type_name = min([offer.topic_type for offer in offers] or type_names)
+        if type_name in BULKY_TYPES and name not in self._named:
+            return None
+        profiles = [offer.qos_profile for offer in offers]
+        latched = {p.durability for p in profiles} == {DurabilityPolicy.TRANSIENT_LOCAL}
+        # A reliable reader that stalls can hold up a writer that keeps all its history. Ours keep
+        # only the latest, but a real robot's stream may be anybody's, and is never put at risk.
+        is_event = name.endswith(tuple(topic.name for topic in EVENTS))
+        reliable = all(p.reliability == ReliabilityPolicy.RELIABLE for p in profiles)
+        return Request(type_name, reliable and (self._simulated or latched or is_event), latched)
+
+    def _tap(self, name: str, request: Request) -> None:
+        before, subscription = self._taps.get(name, (None, None))
+        if request == before:
+            return
+        if subscription is not None:
+            self.destroy_subscription(subscription)
+        self._taps[name] = request, None
+        try:
+            kind = _message_class(request.type_name)
+        except (ImportError, AttributeError):
+            _warn(f"{name} is not recorded: its type, {request.type_name}, is not installed here")
+            return
+        qos = QoSProfile(depth=BACKLOG)
+        if not request.reliable:
+            qos.reliability = ReliabilityPolicy.BEST_EFFORT
+        if request.latched:
+            qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
+        write = partial(self._write, (name, request.type_name))
+        self._taps[name] = request, self.create_subscription(kind, name, write, qos, raw=True)
+
+    def _write(self, key: tuple[str, str], cdr: bytes) -> None:
+        if self._writer is None:
+            return
+        name, type_name = key
+        if self._simulated and name == topics.CLOCK.name:
+            stamp = deserialize_message(cdr, topics.CLOCK.type).clock
+            self._clock_ns = stamp.sec * 10**9 + stamp.nanosec
+        time_ns = self._epoch_ns + time.monotonic_ns() if self._clock_ns is None else self._clock_ns
+        with self._until_disk_fails():
+            if key not in self._channels:
+                teach(self._writer.types, type_name)
+                offered = [_qos(o.qos_profile) for o in self.get_publishers_info_by_topic(name)]
+                self._channels[key] = self._writer.add_topic(name, type_name, offered)
+                self._unheard.discard(name)
+            self._writer.write(self._channels[key], time_ns, cdr)
+
+    def _flush(self) -> None:
+        if self._writer:
+            with self._until_disk_fails():
+                self._writer.flush()
+
+    @contextmanager
+    def _until_disk_fails(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            assert self._writer is not None
+            self._writer.abandon()
+            self._writer = None
+            _warn(f"recording has stopped: {error.strerror}. {self._folder} holds all until now")
 
 
-def _open(folder: Path) -> Writer:
-    try:
-        writer = Writer(folder, version=8, storage_plugin=StoragePlugin.MCAP)
-        writer.open()
-    except (OSError, WriterError) as error:
-        raise RunError(f"cannot record in {folder}: {error}") from None
-    return writer
+def _warn(text: str) -> None:
+    print(f"warning: {text}", file=sys.stderr, flush=True)  # ROS's logger needs the disk too.
+
+
+def _message_class(type_name: str) -> Any:
+    module, _, name = type_name.replace("/", ".").rpartition(".")
+    return pkgutil.resolve_name(f"{module}:{name}")
+
+
+def teach(types: Typestore, type_name: str) -> None:
+    """Give the store a vendor's type, from its Python class, so that the bag can define it."""
+    if type_name in types.fielddefs:
+        return
+    lines = []
+    for field, idl in _message_class(type_name).get_fields_and_field_types().items():
+        kind = re.sub(r"^sequence<(.*), (\d+)>$", r"\1[<=\2]", idl)
+        kind = re.sub(r"^sequence<(.*)>$", r"\1[]", kind)
+        kind = re.sub(r"string<(\d+)>", r"string<=\1", kind)
+        base, bracket, size = kind.partition("[")
+        if "/" in base:
+            teach(types, base.replace("/", "/msg/"))
+        lines.append(f"{MSG_NAMES.get(base, base)}{bracket}{size} {field}")
+    types.register(get_types_from_msg("\n".join(lines), type_name))
+
+
+def _qos(profile: Any) -> interfaces.Qos:
+    def time_of(duration: Any) -> interfaces.QosTime:
+        return interfaces.QosTime(*divmod(duration.nanoseconds, 10**9))
+
+    return interfaces.Qos(
+        interfaces.QosHistory(profile.history),
+        profile.depth,
+        interfaces.QosReliability(profile.reliability),
+        interfaces.QosDurability(profile.durability),
+        time_of(profile.deadline),
+        time_of(profile.lifespan),
+        interfaces.QosLiveliness(profile.liveliness),
+        time_of(profile.liveliness_lease_duration),
+        profile.avoid_ros_namespace_conventions,
+    )
