@@ -25,6 +25,8 @@ class ClockNode(BaseNode):
         """Real time until this is set: racing ahead would only starve nodes that are starting."""
         self._tick, self._send_clock = topics.CLOCK.type(), self.sender(topics.CLOCK)
         self.create_timer(min(period_s, POLL_S) if run.speed else period_s, self.advance_if_due)
+        self._paused = False
+        self.listen(topics.PAUSE, lambda m: setattr(self, "_paused", m.data), 10, lossless=True)
         self._viewer = None
         if run.view == "mujoco":
             from mujoco import viewer
@@ -56,7 +58,9 @@ class ClockNode(BaseNode):
         self.advance_if_due()
 
     def advance_if_due(self) -> None:
-        if not self.done and self.pacer.may_advance(self.now_s, time.monotonic(), self.hurry):
+        if self.done or self._paused:
+            return
+        if self.pacer.may_advance(self.now_s, time.monotonic(), self.hurry):
             self.now_s = self.step()
             self.publish_tick()
 
