@@ -1,0 +1,118 @@
+"""What the readers of all formats hand over: channels, and messages in batches."""
+
+import bz2
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from io import BytesIO
+from typing import IO, Any, NamedTuple
+
+import lz4.frame
+import numpy as np
+import zstandard
+from numpy.typing import NDArray
+from rosbags.typesys.msg import normalize_msgtype
+
+Ints = NDArray[np.int64]
+Buffer = bytes | bytearray
+
+BATCH_BYTES = 4 << 20
+MAX_RECORD_BYTES = 256 << 20
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+
+
+class Damage(Exception):
+    """Part of a file cannot be read. The message completes "<file name> ..."."""
+
+
+class Channel(NamedTuple):
+    topic: str
+    type: str
+    """As ROS 2 spells it: nav_msgs/msg/Odometry."""
+    encoding: str
+    """cdr, ros1, or something that is only counted."""
+    definition: str = ""
+    """The type's .msg or .idl text, where the bag has it."""
+
+
+class Batch(NamedTuple):
+    """Messages in the file's order. One that was not wanted may come without its bytes."""
+
+    channels: Ints
+    """Indices into `Contents.channels`."""
+    times_ns: Ints
+    starts: Ints
+    ends: Ints
+    data: Buffer
+
+    @classmethod
+    def of(cls, rows: Iterable[tuple[int, int, bytes]]) -> "Batch":
+        """From each message's channel, time and bytes. There is at least one."""
+        channels, times_ns, payloads = zip(*rows, strict=True)
+        sizes = np.fromiter(map(len, payloads), np.int64, len(payloads))
+        ends = sizes.cumsum()
+        return cls(np.array(channels), np.array(times_ns), ends - sizes, ends, b"".join(payloads))
+
+
+@dataclass
+class Contents:
+    """What a pass over a bag has met so far."""
+
+    wants: Callable[[Channel], bool]
+    channels: list[Channel] = field(default_factory=list)
+    wanted: list[bool] = field(default_factory=list)
+    metadata: dict[str, dict[str, str]] = field(default_factory=dict)
+    """MCAP's metadata records, by name."""
+    problems: list[str] = field(default_factory=list)
+    """Why some of the recording may be missing."""
+    _indices: dict[Channel, int] = field(default_factory=dict)
+
+    def index(self, topic: str, type_name: str, encoding: str, definition: str) -> int:
+        """The same for every file of a split bag."""
+        if type_name.count("/") == 1:
+            type_name = normalize_msgtype(type_name)
+        channel = Channel(topic, type_name, encoding, definition)
+        if channel not in self._indices:
+            self._indices[channel] = len(self.channels)
+            self.channels.append(channel)
+            self.wanted.append(self.wants(channel))
+        return self._indices[channel]
+
+
+def numbers_at(data: Buffer, dtype: str, offsets: Ints) -> NDArray[Any]:
+    """The number that starts at each of the offsets, aligned or not."""
+    count = max(len(data) - np.dtype(dtype).itemsize + 1, 0)
+    return np.ndarray((count,), dtype, data, strides=(1,))[offsets]
+
+
+def _read_up_to(stream: IO[bytes], size: int) -> bytes:
+    """Sizes come from the file, and a damaged one must not use up the memory."""
+    if size > MAX_RECORD_BYTES:
+        raise Damage(f"has a record of {size} bytes, and the limit is {MAX_RECORD_BYTES >> 20} MB")
+    return stream.read(size)
+
+
+def take(stream: IO[bytes], size: int) -> bytes:
+    if len(data := _read_up_to(stream, size)) < size:
+        raise Damage("is cut short")
+    return data
+
+
+def unpack(stream: IO[bytes], compression: str, stored: int, size: int) -> bytes:
+    """The first `size` bytes of a chunk that takes up `stored`, or as many as a cut has left."""
+    if compression in ("", "none"):
+        return _read_up_to(stream, min(stored, size))
+    packed, size = _read_up_to(stream, stored), min(size, MAX_RECORD_BYTES)
+    try:
+        if compression == "zstd":
+            return unzstd(BytesIO(packed)).read(size)
+        if compression == "lz4":
+            return lz4.frame.LZ4FrameDecompressor().decompress(packed, size)
+        if compression == "bz2":
+            return bz2.BZ2Decompressor().decompress(packed, size)
+    except (zstandard.ZstdError, RuntimeError, OSError):
+        return b""
+    raise Damage(f"is compressed with {compression[:20]!r}; zstd, lz4 and bz2 can be read")
+
+
+def unzstd(stream: IO[bytes]) -> IO[bytes]:
+    return zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
