@@ -1,0 +1,1 @@
+"""One driver for each device, and the life cycle that they share."""

@@ -1,0 +1,13 @@
+"""For colcon. pip builds from the repository's pyproject.toml."""
+
+from setuptools import find_packages, setup
+
+setup(
+    name="packhunt_hardware",
+    version="0.1.0",
+    packages=find_packages(),
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/packhunt_hardware"]),
+        ("share/packhunt_hardware", ["package.xml"]),
+    ],
+)
