@@ -1,0 +1,182 @@
+"""The latest that was heard of a run, as the views show it. It is handed a steady time.
+
+Age goes by arrival, since on hardware each sender stamps by a clock of its own.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from falcon_pkg.game import DIRECTIONS
+from packhunt.messages import HuntState, Point, Report, Truth
+from packhunt.pictures import PREDATOR_COLOURS, PREY_COLOUR
+from packhunt.readings import Pose, all_finite
+from packhunt.scenario.pursuit import PursuitScenario
+from packhunt.view.solids import (
+    UPRIGHT,
+    Quaternion,
+    Solid,
+    Vector,
+    floor_solids,
+    robot_solids,
+    standing_solids,
+)
+
+SILENT_S = 1.0
+EMERGENCY_STOP_WORDS = "emergency stop"
+
+
+@dataclass(frozen=True)
+class Stage:
+    """What never moves."""
+
+    size_m: Point | None = None
+    """Of the field, if there is one."""
+    cell_m: float = 1.0
+    floor: Sequence[Solid] = ()
+    solids: Sequence[Solid] = ()
+
+
+@dataclass(frozen=True)
+class Body:
+    at_m: Vector
+    orientation: Quaternion
+    solids: Sequence[Solid]
+    """In its own frame."""
+
+
+@dataclass
+class Figure:
+    """One robot."""
+
+    name: str
+    role: str
+    colour: str
+    report: Report | None = None
+    silent_s: float | None = None
+    """For how long, once that is too long for its report to be trusted."""
+    emergency_stop: bool = False
+    """By its own report."""
+    body: Body | None = None
+    goal_m: Point | None = None
+    """The side of the prey, or the dock, that it has claimed."""
+
+    @property
+    def caption(self) -> str:
+        if self.report is None or self.silent_s is not None:
+            return "silent"
+        ruling = "" if self.report.ruling == "none" else f"[{self.report.ruling}] "
+        return ruling + self.report.reason
+
+
+@dataclass
+class Frame:
+    status: str
+    scene: int
+    """Changes when the robots are put down somewhere else."""
+    figures: list[Figure] = field(default_factory=list)
+
+
+class Board(ABC):
+    """One thread may tell it things while others take frames: each `on_*` is one assignment."""
+
+    stage = Stage()
+    round_name = "Hunt"
+
+    def __init__(self, roles: Mapping[str, str]) -> None:
+        self._roles = roles
+        self._reports: dict[str, tuple[Report, float] | None] = dict.fromkeys(roles)
+        self._hunt: HuntState | None = None
+
+    def on_report(self, report: Report, now_s: float) -> None:
+        if report.name in self._reports:
+            self._reports[report.name] = report, now_s
+
+    def on_hunt(self, state: HuntState) -> None:
+        self._hunt = state
+
+    def figures(self, now_s: float) -> list[Figure]:
+        """Without their bodies."""
+        figures = []
+        for index, (name, role) in enumerate(self._roles.items()):
+            colour = PREDATOR_COLOURS[index % len(PREDATOR_COLOURS)]
+            figures.append(figure := Figure(name, role, PREY_COLOUR if role == "prey" else colour))
+            if heard := self._reports[name]:
+                figure.report, age_s = heard[0], now_s - heard[1]
+                figure.silent_s = age_s if age_s > SILENT_S else None
+                figure.emergency_stop = EMERGENCY_STOP_WORDS in figure.report.reason
+        return figures
+
+    def frame(self, now_s: float) -> Frame:
+        figures, hunt = self.figures(now_s), self._hunt
+        self._embody(figures)
+        if hunt is None:
+            return Frame("Waiting for the referee", -1, figures)
+        phase = {"placing": "getting ready"}.get(hunt.phase, hunt.phase)
+        captured = hunt.captured if hunt.phase != "placing" else ()
+        status = f"{self.round_name} {hunt.number + 1}: {phase}"
+        status += f", {', '.join(captured)} captured" if captured else ""
+        return Frame(status, 2 * hunt.number + (hunt.phase != "placing"), figures)
+
+    @abstractmethod
+    def _embody(self, figures: list[Figure]) -> None:
+        """Fill in the body and the goal of each whose place is known."""
+
+
+class PursuitBoard(Board):
+    """Shows the simulator's truth where there is one, and otherwise what each robot believes."""
+
+    def __init__(self, scenario: PursuitScenario) -> None:
+        super().__init__({robot.name: robot.role for robot in scenario.robots})
+        self._robots, self._arena = scenario.robots, (arena := scenario.arena)
+        self.stage = Stage(arena.size_m, arena.cell_m, floor_solids(arena), standing_solids(arena))
+        self._true_poses: dict[str, Pose] = {}
+
+    def on_truth(self, truth: Truth) -> None:
+        self._true_poses = dict(zip(self._roles, truth.poses, strict=False))
+
+    def _embody(self, figures: list[Figure]) -> None:
+        poses = {f.name: f.report.pose for f in figures if f.report and f.report.pose}
+        poses |= self._true_poses
+        for figure, robot in zip(figures, self._robots, strict=True):
+            if pose := poses.get(figure.name):
+                figure.body = Body(
+                    (pose.x_m, pose.y_m, robot.body.wheel_radius_m),
+                    (0.0, 0.0, math.sin(pose.yaw_rad / 2), math.cos(pose.yaw_rad / 2)),
+                    robot_solids(robot.body.urdf, figure.colour),
+                )
+            if figure.report and figure.silent_s is None:
+                figure.goal_m = self._goal_m(figure.report, poses)
+
+    def _goal_m(self, report: Report, poses: Mapping[str, Pose]) -> Point | None:
+        claim, cell_m = report.claim, self._arena.cell_m
+        if claim.side is not None and claim.prey in poses:
+            (dx, dy), prey = DIRECTIONS[claim.side], poses[claim.prey]
+            return prey.x_m + dx * cell_m, prey.y_m + dy * cell_m
+        return dict[int | None, Point](enumerate(self._arena.docks_m)).get(claim.dock)
+
+
+class JointsBoard(Board):
+    """`limbs` gives the solids for joint positions by name, and a colour."""
+
+    round_name = "Episode"
+
+    def __init__(
+        self, name: str, limbs: Callable[[Mapping[str, float], str], Sequence[Solid]]
+    ) -> None:
+        super().__init__({name: "jointed"})
+        self._limbs = limbs
+        self._positions_rad: Mapping[str, float] = {}
+        self._trunk: tuple[Vector, Quaternion] | None = None
+
+    def on_joints(self, positions_rad: Mapping[str, float]) -> None:
+        self._positions_rad = positions_rad
+
+    def on_trunk(self, at_m: Vector, orientation: Quaternion) -> None:
+        if all_finite(*at_m, *orientation):
+            self._trunk = at_m, orientation if any(orientation) else UPRIGHT
+
+    def _embody(self, figures: list[Figure]) -> None:
+        if trunk := self._trunk:
+            figures[0].body = Body(*trunk, self._limbs(self._positions_rad, figures[0].colour))

@@ -1,0 +1,39 @@
+"""A jointed robot's limbs, posed from its joint states by the model that its policy learned on."""
+
+from collections.abc import Mapping
+
+import mujoco
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from bsac_pkg import Interface
+from packhunt.sim.gym_world import TRUNK_BODY, GymWorld
+from packhunt.view.solids import Solid
+
+
+class Skeleton:
+    def __init__(self, interface: Interface) -> None:
+        self._names, self._model = interface.joint_names, GymWorld(interface, seed=0).model
+
+    def solids(self, positions_rad: Mapping[str, float], colour: str) -> list[Solid]:
+        """In the trunk's frame. A joint that is not given stays at rest."""
+        model, data = self._model, mujoco.MjData(self._model)
+        for name in self._names:
+            if np.isfinite(angle_rad := positions_rad.get(name, np.nan)):
+                data.joint(name).qpos = angle_rad
+        mujoco.mj_kinematics(model, data)
+        trunk = data.xmat[TRUNK_BODY].reshape(3, 3)
+        solids = []
+        for geom in np.flatnonzero(model.geom_bodyid):  # Body 0 is the world, with its floor.
+            centre_m = trunk.T @ (data.geom_xpos[geom] - data.xpos[TRUNK_BODY])
+            axes = trunk.T @ data.geom_xmat[geom].reshape(3, 3)
+            # These tasks have only capsules, and spheres, which are capsules of no length.
+            radius_m, half_m, _ = model.geom_size[geom].tolist()
+            for end_m in {-half_m, half_m}:
+                at_m = tuple((centre_m + end_m * axes[:, 2]).tolist())
+                solids.append(Solid("sphere", at_m, (2 * radius_m,) * 3, colour))
+            if half_m:
+                size_m = 2 * radius_m, 2 * radius_m, 2 * half_m
+                turn = tuple(Rotation.from_matrix(axes).as_quat().tolist())
+                solids.append(Solid("cylinder", tuple(centre_m.tolist()), size_m, colour, turn))
+        return solids

@@ -1,0 +1,117 @@
+"""What the views draw: the arena and the robots as boxes, cylinders and spheres."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+from xml.etree import ElementTree
+
+from scipy.spatial.transform import Rotation
+
+from packhunt import shapes
+from packhunt.scenario.arena import DOCK_RADIUS_M, Arena
+
+Vector = tuple[float, float, float]
+Quaternion = tuple[float, float, float, float]
+"""x, y, z, w."""
+
+UPRIGHT: Quaternion = (0.0, 0.0, 0.0, 1.0)
+PAINT_M = 0.002
+"""The thickness of what is only painted on the floor."""
+WALL_M, WALL_HEIGHT_M, OBSTACLE_HEIGHT_M = 0.06, 0.15, 0.3
+FLOOR, ESCAPE, WALL, UNMAPPED = "#ffffff", "#fbe9dc", "#8b95a3", "#d3d8df"
+DOCK, FENCE, FITTING = "#e6b800", "#c62828", "#2b313a"
+
+
+@dataclass(frozen=True)
+class Solid:
+    """A cylinder stands along its z."""
+
+    shape: Literal["box", "cylinder", "sphere"]
+    at_m: Vector
+    size_m: Vector
+    colour: str
+    orientation: Quaternion = UPRIGHT
+
+    def placed(self, at_m: Vector, orientation: Quaternion) -> "Solid":
+        """Where it is when the frame that it is given in has that pose."""
+        turn = Rotation.from_quat(orientation)
+        centre_m = tuple((turn.apply(self.at_m) + at_m).tolist())
+        turned = tuple((turn * Rotation.from_quat(self.orientation)).as_quat().tolist())
+        return Solid(self.shape, centre_m, self.size_m, self.colour, turned)
+
+
+def floor_solids(arena: Arena) -> list[Solid]:
+    """The paint on the floor, from the bottom up. The prey escapes into the field's outer cells."""
+    (width_m, height_m), cell_m = arena.size_m, arena.cell_m
+    middle_m = width_m / 2, height_m / 2
+    layers = [
+        [([*middle_m, width_m / 2, height_m / 2, 0.0], ESCAPE)],
+        [([*middle_m, width_m / 2 - cell_m, height_m / 2 - cell_m, 0.0], FLOOR)],
+        [([*at_m, 0.0, 0.0, DOCK_RADIUS_M], DOCK) for at_m in arena.docks_m],
+        [(line, FENCE) for line in _fence_lines(arena)],
+    ]
+    return [
+        _extruded(shape, (depth - len(layers)) * PAINT_M, PAINT_M, colour)
+        for depth, layer in enumerate(layers)
+        for shape, colour in layer
+    ]
+
+
+def standing_solids(arena: Arena) -> list[Solid]:
+    walls = [_extruded(shape, 0.0, WALL_HEIGHT_M, WALL) for shape in arena.walls(WALL_M)]
+    return walls + [
+        _extruded(obstacle.shape, 0.0, OBSTACLE_HEIGHT_M, WALL if obstacle.mapped else UNMAPPED)
+        for obstacle in arena.obstacles
+    ]
+
+
+@cache
+def robot_solids(urdf: str, colour: str) -> tuple[Solid, ...]:
+    """In the root link's frame, from which all links hang. The root has the robot's colour."""
+    robot, solids = ElementTree.fromstring(urdf), []
+    for link in robot.findall("link"):
+        joint = robot.find(f"joint/child[@link='{link.attrib['name']}']/..")
+        for collision in link.findall("collision"):
+            solid = _urdf_solid(collision, colour if joint is None else FITTING)
+            solids.append(solid if joint is None else solid.placed(*_origin(joint)))
+    return tuple(solids)
+
+
+def _fence_lines(arena: Arena) -> list[list[float]]:
+    if arena.geofence_m is None:
+        return []
+    (x0_m, y0_m), (x1_m, y1_m) = arena.geofence_m
+    half_m = WALL_M / 4
+    return [
+        *([x_m, (y0_m + y1_m) / 2, half_m, abs(y1_m - y0_m) / 2, 0.0] for x_m in (x0_m, x1_m)),
+        *([(x0_m + x1_m) / 2, y_m, abs(x1_m - x0_m) / 2, half_m, 0.0] for y_m in (y0_m, y1_m)),
+    ]
+
+
+def _extruded(shape: list[float], base_m: float, height_m: float, colour: str) -> Solid:
+    at_m = shape[shapes.X], shape[shapes.Y], base_m + height_m / 2
+    if radius_m := shape[shapes.RADIUS]:
+        return Solid("cylinder", at_m, (2 * radius_m, 2 * radius_m, height_m), colour)
+    size_m = 2 * shape[shapes.HALF_X], 2 * shape[shapes.HALF_Y], height_m
+    return Solid("box", at_m, size_m, colour)
+
+
+def _urdf_solid(collision: ElementTree.Element, colour: str) -> Solid:
+    geometry, (at_m, orientation) = collision.findall("geometry/*")[0], _origin(collision)
+    if geometry.tag == "box":
+        return Solid("box", at_m, _vector(geometry.attrib["size"]), colour, orientation)
+    width_m = 2 * float(geometry.attrib["radius"])
+    size_m = width_m, width_m, float(geometry.get("length", width_m))
+    shape: Literal["cylinder", "sphere"] = "sphere" if geometry.tag == "sphere" else "cylinder"
+    return Solid(shape, at_m, size_m, colour, orientation)
+
+
+def _origin(element: ElementTree.Element) -> tuple[Vector, Quaternion]:
+    origin = element.findall("origin")[0]
+    turn = Rotation.from_euler("xyz", _vector(origin.get("rpy", "0 0 0")))
+    return _vector(origin.attrib["xyz"]), tuple(turn.as_quat().tolist())
+
+
+def _vector(text: str) -> Vector:
+    x, y, z = map(float, text.split())
+    return x, y, z
