@@ -1,0 +1,319 @@
+"""The recorder and the views, each alone in a process, with the test as the rest of the graph."""
+
+import http.client
+import io
+import re
+import resource
+import shlex
+import shutil
+import signal
+import struct
+import subprocess
+import threading
+import time
+from collections import defaultdict
+from contextlib import suppress
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import numpy as np
+import pytest
+from mcap.exceptions import EndOfFile
+from mcap.reader import NonSeekingReader
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+from rosbags.highlevel import AnyReader
+from rosbags.typesys import Stores, get_typestore
+from ruamel.yaml import YAML
+from zstandard import ZstdError
+
+from packhunt.bags.reader import Bag
+from packhunt.graph.isolation import Domain
+from packhunt.graph.plan import NodeProcess
+from packhunt.graph.run import Run
+from packhunt.messages import HuntState, Report, encode
+from packhunt.readings import Pose
+
+ROBOTS = ("wolf1", "wolf2", "wolf3", "wolf4", "rabbit")
+GIVE_UP_S = 120
+MARKUP = "<img src=x onerror=\"document.title='run'\">=1+1"
+CHROMIUM_FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
+
+
+class Bench:
+    def __init__(self, probe, domain, folder):
+        self.probe, self._domain, self._folder = probe, domain, folder
+        self.processes, self._publishers = [], {}
+
+    def start(self, kind, **settings):
+        command = NodeProcess(kind).command(Run(**settings))
+        keys = {"cwd": self._folder, "env": self._domain.environment, "stderr": subprocess.PIPE}
+        self.processes.append(subprocess.Popen(command, text=True, **keys))
+        return self.processes[-1]
+
+    def send(self, name, message, qos=100):
+        if name not in self._publishers:
+            self._publishers[name] = self.probe.node.create_publisher(type(message), name, qos)
+        self._publishers[name].publish(message)
+
+    def repeat_until(self, act, condition):
+        self.probe.wait_for(lambda: (act(), self.probe.spin(0.02), condition())[-1])
+
+    def report(self, names=ROBOTS, state="ready", **keys):
+        from std_msgs.msg import String
+
+        for name in names:
+            pose = Pose(2.0 + ROBOTS.index(name), 4.0, 0.0)
+            self.send("/team", String(data=encode(Report(name, 0.0, state, pose, **keys))))
+
+
+@pytest.fixture
+def bench(probe_in, tmp_path):
+    domain = Domain()
+    yield (bench := Bench(probe_in(domain.id), domain, tmp_path))
+    for process in bench.processes:
+        process.terminate()
+        process.send_signal(signal.SIGCONT)
+        process.wait(GIVE_UP_S)
+
+
+def on_disk(folder):
+    """The messages by topic, as the `mcap` library reads them from a file that may be unfinished."""
+    found = defaultdict(list)
+    with suppress(FileNotFoundError, EndOfFile, struct.error, ZstdError):
+        reader = NonSeekingReader(io.BytesIO((folder / "bag/bag.mcap").read_bytes()))
+        for _, channel, message in reader.iter_messages(log_time_order=False):
+            found[channel.topic].append(message)
+    return dict(found)
+
+
+def test_real_robots_are_recorded_as_they_publish_and_never_held_up(bench, tmp_path):
+    from geometry_msgs.msg import Twist
+    from rclpy.qos import DurabilityPolicy, HistoryPolicy, QoSProfile, qos_profile_sensor_data
+    from sensor_msgs.msg import Image as Picture
+    from std_msgs.msg import Int32, String
+
+    latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    bench.send("/wolf1/robot_description", String(data="sent once, early"), latched)
+    began_ns = time.time_ns()
+    recorder = bench.start("recorder", backend="hardware", record="bag")
+
+    def robots():
+        bench.send("/wolf1/cmd_vel", Twist(), QoSProfile(history=HistoryPolicy.KEEP_ALL))
+        bench.send("/wolf2/ticks", Int32(data=5), qos_profile_sensor_data)
+        bench.send("/wolf2/image", Picture())
+        bench.send("/wolf10/ticks", Int32())
+
+    expected = {"/wolf1/robot_description", "/wolf1/cmd_vel", "/wolf2/ticks"}
+    bench.repeat_until(robots, lambda: on_disk(tmp_path).keys() >= expected)
+    recorder.send_signal(signal.SIGSTOP)
+    for _ in range(6000):  # More than a writer keeps for a reliable reader; then it would raise.
+        bench.send("/wolf1/cmd_vel", Twist())
+    recorder.send_signal(signal.SIGCONT)
+    late = partial(bench.send, "/rabbit/late", Int32(data=9))
+    bench.repeat_until(late, lambda: "/rabbit/late" in on_disk(tmp_path))
+    recorder.terminate()
+    assert (recorder.wait(GIVE_UP_S), recorder.stderr.read()) == (0, "")
+
+    with AnyReader([tmp_path / "bag"]) as reader:
+        offered = {c.topic: c.ext.offered_qos_profiles[0] for c in reader.connections}
+        last = {c.topic: reader.deserialize(cdr, c.msgtype) for c, _, cdr in reader.messages()}
+        assert began_ns < reader.start_time < time.time_ns()
+    assert last.keys() == expected | {"/rabbit/late"}
+    assert last["/wolf1/robot_description"].data == "sent once, early"
+    assert (last["/wolf2/ticks"].data, last["/wolf1/cmd_vel"].linear.x) == (5, 0)
+    assert offered["/wolf2/ticks"].reliability.name == "BEST_EFFORT"
+    assert offered["/wolf1/robot_description"].durability.name == "TRANSIENT_LOCAL"
+
+
+@pytest.mark.parametrize("mishap", ["kill", "full disk"])
+def test_a_recording_that_is_cut_short_keeps_what_it_had(bench, tmp_path, mishap):
+    from packhunt.nodes import recorder as recorder_node
+    from packhunt.nodes import topics
+
+    recorder = bench.start("recorder", scenario="hopper", record="bag")
+    states = bench.probe.listen(recorder_node.RECORDING)
+    clock = topics.CLOCK.type()
+    clock.clock.sec = 40
+
+    def tick(*heard):
+        bench.send("/clock", clock)
+        for topic in heard:
+            bench.send(topic.of("hopper").name, topic.type())
+
+    early = topics.ODOM, topics.EFFORT, topics.HEARTBEAT
+    bench.repeat_until(partial(tick, *early), lambda: len(on_disk(tmp_path)) == 4)
+    assert not states, "it has not heard the controller, so no episode may start"
+    bench.repeat_until(partial(tick, topics.EFFORT_WANTED), lambda: states)
+    for number in range(50):
+        bench.send("/hopper/watchdog", topics.HEARTBEAT.type(frame_id=f"<{number}>"))
+
+    def numbered():
+        return [m for m in on_disk(tmp_path)["/hopper/watchdog"] if b"<" in m.data]
+
+    bench.probe.wait_for(lambda: len(numbered()) == 50)
+    if mishap == "kill":
+        recorder.kill()
+    else:
+        size = (tmp_path / "bag/bag.mcap").stat().st_size + 20
+        resource.prlimit(recorder.pid, resource.RLIMIT_FSIZE, (size, size))
+        bench.repeat_until(tick, lambda: [state.data for state in states[-8:]] == [False] * 8)
+        recorder.terminate()
+        assert recorder.wait(GIVE_UP_S) == 0
+        (warning,) = recorder.stderr.readlines()
+        assert "recording has stopped" in warning
+    recorder.wait(GIVE_UP_S)
+    assert [message.log_time for message in numbered()] == [40 * 10**9] * 50
+    assert Bag(tmp_path / "bag").contents.problems
+
+
+def test_a_type_that_no_library_knows_is_defined_from_its_class(ros):
+    from packhunt.nodes.recorder import teach
+
+    known, learned = get_typestore(Stores.LATEST), get_typestore(Stores.EMPTY)
+    for name in (
+        "nav_msgs/msg/Odometry",
+        "rcl_interfaces/msg/ParameterDescriptor",
+        "rcl_interfaces/msg/ParameterValue",
+        "sensor_msgs/msg/LaserScan",
+        "std_msgs/msg/Empty",
+        "type_description_interfaces/msg/FieldType",
+    ):
+        teach(learned, name)
+        assert learned.hash_rihs01(name) == known.hash_rihs01(name)
+
+
+@pytest.fixture
+def page():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS.split())
+        page = browser.new_context(viewport={"width": 900, "height": 500}).new_page()
+        page.context.set_default_timeout(1000 * GIVE_UP_S)
+        expect.set_options(timeout=1000 * GIVE_UP_S)
+        yield page
+
+
+def status_of(address, method, path, **headers):
+    connection = http.client.HTTPConnection(address.netloc, timeout=GIVE_UP_S)
+    connection.request(method, path, headers=headers)
+    return connection.getresponse().status
+
+
+def test_the_page_shows_what_robots_report_and_only_it_can_command_them(bench, page, tmp_path):
+    from packhunt.nodes import topics
+
+    web = bench.start("web", backend="hardware")
+    stops, resets, pauses = map(
+        bench.probe.listen, (topics.ESTOP_ALL, topics.RESET_ALL, topics.PAUSE)
+    )
+    url = re.search(r"http://127\.0\.0\.1:\S+", web.stderr.readline())[0]
+    errors = []
+    page.on("pageerror", errors.append)
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(url)
+
+    def until_shown(words, report):
+        bench.repeat_until(report, lambda: words in page.inner_text("body"))
+
+    until_shown(MARKUP, partial(bench.report, ruling="basic", reason=MARKUP, needs={MARKUP: 0.5}))
+    hunt = topics.HUNT.type(data=encode(HuntState(0, 2, "over", captured=(MARKUP,))))
+    until_shown(f"Hunt 3: over, {MARKUP} captured", partial(bench.send, "/hunt", hunt))
+    assert (page.title(), page.locator("img").count()) == ("packhunt", 0)
+    assert page.inner_text("#backend") == "REAL ROBOTS"
+
+    def prey_is_drawn():
+        shot = page.locator("#solids").screenshot()
+        red, green, blue = np.array(Image.open(io.BytesIO(shot)).convert("RGB"), int).T
+        return ((red > 120) & (green > 50) & (green < red / 2) & (blue < 10)).sum() > 10
+
+    page.evaluate("document.querySelector('#overlay').style.opacity = 0")
+    bench.probe.wait_for(prey_is_drawn)
+
+    page.click("#pause")
+    until_shown("Pause sent, but not confirmed by wolf1", bench.report)
+    until_shown("Paused: every robot", partial(bench.report, state="stopped"))
+    page.click("#resume")
+    bench.probe.wait_for(lambda: pauses and not pauses[-1].data)
+    assert pauses[0].data
+
+    page.keyboard.press("Escape")
+    stopped = partial(bench.report, state="stopped", reason="stopped: emergency stop")
+    until_shown("not confirmed by rabbit.", partial(stopped, ROBOTS[:4]))
+    bench.probe.wait_for(lambda: stops)
+    until_shown("Emergency stop: every robot reports it", stopped)
+
+    # Another page on this host, which has even learned the secret.
+    (tmp_path / "other").mkdir()
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "other")
+    (tmp_path / "other/index.html").write_text(f'<iframe src="{url}"></iframe>')
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        other = page.context.new_page()
+        other.goto(f"http://127.0.0.1:{server.server_port}/")
+        server.shutdown()
+    assert other.frames[1].locator("#reset").count() == 0
+    attempt = "([url, options]) => fetch(url, options).then(() => 'answered', () => 'refused')"
+    assert other.evaluate(attempt, [url + "now", {}]) == "refused"
+    other.evaluate(attempt, [url + "reset", {"method": "POST", "mode": "no-cors"}])
+    other.close()
+    address = urlsplit(url)
+    own, rebound = f"http://{address.netloc}", f"other.test:{address.port}"
+    assert status_of(address, "POST", "/guess/reset", Origin=own) == 403
+    path = address.path + "reset"
+    assert status_of(address, "POST", path, Host=rebound, Origin=f"http://{rebound}") == 403
+    assert status_of(address, "GET", path) == 404
+    page.click("#pause")  # Once this is heard, a reset that went before it would have been too.
+    bench.probe.wait_for(lambda: pauses[-1].data)
+    assert not resets
+
+    page.click("#reset")
+    bench.probe.wait_for(lambda: resets)
+    expect(page.locator("article").first).to_contain_text("Silent for")
+    web.terminate()
+    expect(page.locator("#lost")).to_be_visible()
+    assert (errors, web.wait(GIVE_UP_S), web.stderr.read()) == ([], 0, "")
+
+
+def test_a_pause_holds_the_simulator(bench):
+    from packhunt.nodes import topics
+
+    bench.start("gym_simulator", scenario="hopper")
+    ticks = bench.probe.listen(topics.CLOCK)
+    bench.probe.wait_for(lambda: ticks)
+
+    def stands_still():
+        before = len(ticks)
+        bench.probe.spin(0.5)
+        return len(ticks) == before
+
+    bench.repeat_until(partial(bench.send, "/pause", topics.PAUSE.type(data=True)), stands_still)
+    assert stands_still()
+    held = len(ticks)
+    bench.send("/pause", topics.PAUSE.type(data=False))
+    bench.probe.wait_for(lambda: len(ticks) > held + 10)
+
+
+def test_the_rviz_layout_shows_the_markers_that_are_sent(bench):
+    from visualization_msgs.msg import MarkerArray
+
+    from packhunt.nodes.topics import Topic
+
+    rviz = bench.start("rviz", scenario="patrol")
+    path = Path(shlex.split(rviz.stderr.readline().partition("rviz2 -d ")[2])[0])
+    layout = YAML().load(path)["Visualization Manager"]
+    arrays = bench.probe.listen(Topic(layout["Displays"][-1]["Topic"]["Value"], MarkerArray))
+
+    def markers():
+        return {(m.ns, m.id): m for array in arrays for m in array.markers}
+
+    report = partial(bench.report, ["wolf2"], ruling="basic", reason="going to dock 1")
+    bench.repeat_until(report, lambda: {("arena", 0), ("wolf2/need", 0)} <= markers().keys())
+    label = next(m for array in arrays for m in array.markers if m.ns == "wolf2/need")
+    assert label.text == "wolf2\n[basic] going to dock 1"
+    assert (label.pose.position.x, label.pose.position.y) == (3, 4)
+    frames = {marker.header.frame_id for marker in markers().values()}
+    assert frames == {layout["Global Options"]["Fixed Frame"]}
