@@ -43,6 +43,8 @@ class Interface(BaseModel):
     """The Gymnasium id."""
     task_kwargs: dict[str, Any] = {}
     """With these, `gymnasium.make(task, **task_kwargs)` is the task as it was trained on."""
+    task_facts: dict[str, Any] = {}
+    """Whatever else the task wants a controller to know, from its attribute of this name."""
     observations: tuple[Signal, ...] = Field(min_length=1)
     stock_observation_size: int
     """The length of the task's full observation, which starts with `observations`."""

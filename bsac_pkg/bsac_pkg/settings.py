@@ -29,6 +29,8 @@ class Settings(BaseModel):
     """
 
     batch_size: int = Field(128, ge=1, le=16_384)
+    update_every: int = Field(1, ge=1)
+    """Steps of the task for each update. More than one suits a task whose steps are cheap."""
     learning_rate: float = Field(2e-3, gt=0)
     gamma: float = Field(0.995, ge=0, lt=1)
     gamma_ramp_steps: int = Field(20_000, ge=0)
@@ -61,6 +63,8 @@ class Settings(BaseModel):
 
     eval_every: int = Field(5000, ge=1)
     eval_episodes: int = Field(5, ge=1)
+    eval_same_episodes: bool = False
+    """Where episodes differ much, fresh ones would pick the luckiest policy, not the best."""
     checkpoint_every_s: float = Field(60.0, ge=0)
     """A checkpoint follows the first evaluation after this much time."""
 
@@ -101,6 +105,22 @@ PRESETS: dict[str, dict[str, Any]] = {
     "large": _LARGE,
     # Humanoid-v5 pays 5 a step for staying up. At full weight, the robot settles for standing.
     "humanoid": _LARGE | {"reward_offset": -4.6},
+    # For following a velocity command, with a dense reward that needs no long horizon.
+    "walking": _LARGE
+    | {
+        "gamma": 0.95,
+        "update_every": 2,
+        "learning_rate": 1e-3,
+        "policy_delay": 2,
+        "policy_tau": 0.003,
+        "alpha": 0.02,
+        "buffer_size": 400_000,
+        "random_steps": 4000,
+        "eval_every": 50_000,
+        "eval_episodes": 12,
+        "eval_same_episodes": True,
+        "checkpoint_every_s": 300.0,
+    },
     # As in the BSAC author's code: a 2x256 net for each node, and a fixed temperature.
     "paper": {
         "trunk": (),

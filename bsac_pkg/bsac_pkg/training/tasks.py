@@ -87,6 +87,7 @@ def open_task(task: str | Env, task_kwargs: Mapping[str, Any]) -> tuple[Env, Int
     return env, Interface(
         task=name,
         task_kwargs=stored_kwargs,
+        task_facts=getattr(env.unwrapped, "task_facts", {}),
         observations=tuple(signals),
         stock_observation_size=stock_size,
         joints=_joints(env),
@@ -155,6 +156,9 @@ def _named_signals(env: Any, known: KnownTask) -> list[Signal]:
 
 def _joints(env: Any) -> tuple[Joint, ...]:
     limits = list(zip(env.action_space.low.tolist(), env.action_space.high.tolist(), strict=True))
+    stated = tuple(getattr(env.unwrapped, "action_joints", ()))
+    if [joint.action_limits for joint in stated] == limits:
+        return stated
     model = getattr(env.unwrapped, "model", None)
     if isinstance(model, mujoco.MjModel) and model.nu == len(limits):
         # A wrapper or a task that rescales actions makes the model's gears meaningless.

@@ -64,7 +64,7 @@ class BSAC:
         self.seed = seed
         self.env, self.interface = open_task(task, task_kwargs or {})
         self.settings = settings or Settings.preset(default_preset(self.interface.task))
-        self.network = _choose_network(network, self.interface)
+        self.network = _choose_network(network, self.env, self.interface)
         self.run = None if out is None else Run(out)
         self.steps = 0
         self.history: list[Evaluation] = []
@@ -143,9 +143,10 @@ class BSAC:
             replay.add(observation, action, float(reward), following, terminated, truncated)
             observation = None if terminated or truncated else following
 
-            if self.steps > settings.random_steps and len(replay):
+            updates, since_update = divmod(self.steps, settings.update_every)
+            if self.steps > settings.random_steps and len(replay) and not since_update:
                 replay.sample(self._rng, agent.batch)
-                agent.update(with_actor=self.steps % settings.policy_delay == 0)
+                agent.update(with_actor=updates % settings.policy_delay == 0)
             if callback and self.steps % _REPORT_EVERY == 0:
                 callback(self)
 
@@ -188,7 +189,8 @@ class BSAC:
         if not all(tensor.isfinite().all() for tensor in self._agent.tensors().values()):
             raise self._diverged()
         policy = self._current_policy()
-        returns = evaluate(policy, self.env, self.settings.eval_episodes, self._episode_seed())
+        seed = 0 if self.settings.eval_same_episodes else self._episode_seed()
+        returns = evaluate(policy, self.env, self.settings.eval_episodes, seed)
         earlier_s = self.history[-1].seconds if self.history else 0.0
         evaluation = Evaluation(
             steps=self.steps, seconds=earlier_s + time.perf_counter() - start_s, returns=returns
@@ -267,8 +269,10 @@ def _identity(interface: Interface, network: StrategyNetwork, origin: Origin) ->
 
 
 def _choose_network(
-    network: str | Path | StrategyNetwork | None, interface: Interface
+    network: str | Path | StrategyNetwork | None, env: Env, interface: Interface
 ) -> StrategyNetwork:
+    if network is None:
+        network = getattr(env.unwrapped, "strategy_network", None)
     if isinstance(network, StrategyNetwork):
         network.check_joints(interface.joint_names)
         return network

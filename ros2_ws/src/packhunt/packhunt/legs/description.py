@@ -1,0 +1,138 @@
+"""A legged robot's URDF or xacro: its servos, its standing pose and what its gait can do."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+from xml.parsers.expat import ExpatError
+
+import xacro
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from packhunt.description.extras import NotNegative, Positive
+from packhunt.description.reading import MAX_BYTES
+from packhunt.description.tree import Tree, numbers
+
+SHIPPED = {"quad": Path(__file__).parents[1] / "urdf" / "quad.urdf.xacro"}
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+
+
+Part = TypeVar("Part", bound=_Part)
+
+
+class Servos(_Part):
+    """`<servos>`: what all joints share. Inertia and friction are at the output shaft."""
+
+    model: str | None = None
+    nm_per_a: Positive | None = None
+    armature_kgm2: Positive | None = None
+    friction_nm: NotNegative | None = None
+    damping_nms_per_rad: NotNegative | None = None
+
+
+class _Servo(_Part):
+    joint: str
+    id: int | None = Field(default=None, ge=0, le=252)
+    stand_rad: float | None = None
+
+
+class GaitFigures(_Part):
+    """`<gait>`: a policy, and bounds on how it walks, as benchmarks/gait.py gives them."""
+
+    policy: str
+    forward_mps: Positive
+    backward_mps: Positive
+    turn_radps: Positive
+    response_s: Positive
+    stopping_m: Positive
+    forward_error_mps: NotNegative
+    sideways_error_mps: NotNegative
+    drift_mps: NotNegative
+    reach_m: Positive
+
+
+@dataclass(frozen=True)
+class LegJoint:
+    name: str
+    servo_id: int | None
+    stand_rad: float
+    limits_rad: tuple[float, float]
+    stall_nm: float
+    free_radps: float
+    """The speed at which the torque-speed line reaches zero."""
+
+
+@dataclass(frozen=True, eq=False)
+class LeggedDescription:
+    path: Path
+    urdf: Element
+    tree: Tree
+    joints: tuple[LegJoint, ...]
+    servos: Servos
+    gait: GaitFigures | None
+
+
+def legged_description(name_or_path: str) -> LeggedDescription:
+    """Raises ValueError, with what to add or mend."""
+    path = SHIPPED.get(name_or_path, Path(name_or_path).expanduser())
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise ValueError(f"a description is at most {MAX_BYTES // 10**6} MB")
+        return _read(path, ElementTree.fromstring(xacro.process_file(str(path)).toxml()))
+    except (OSError, ValueError, RecursionError, ExpatError, xacro.XacroException) as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _read(path: Path, urdf: Element) -> LeggedDescription:
+    tree = Tree(urdf)
+    moving = {j.get("name", ""): j for j in tree.joints.values() if j.get("type") != "fixed"}
+    if not moving:
+        raise ValueError("no joint moves; a legged robot needs revolute joints")
+    servos = {servo.joint: servo for servo in _parts(urdf, "servo", _Servo)}
+    if unknown := servos.keys() - moving.keys():
+        raise ValueError(f"<packhunt> <servo>: there is no moving joint '{min(unknown)}'")
+    ids = [servo.id for servo in servos.values() if servo.id is not None]
+    if len(set(ids)) < len(ids):
+        raise ValueError(f"<packhunt> <servo>: id {max(ids, key=ids.count)} is given twice")
+    return LeggedDescription(
+        path=path,
+        urdf=urdf,
+        tree=tree,
+        joints=tuple(_joint(j, servos.get(name, _Servo(joint=name))) for name, j in moving.items()),
+        servos=next(iter(_parts(urdf, "servos", Servos)), Servos()),
+        gait=next(iter(_parts(urdf, "gait", GaitFigures)), None),
+    )
+
+
+def _parts(urdf: Element, tag: str, kind: type[Part]) -> list[Part]:
+    try:
+        return [kind.model_validate(element.attrib) for element in urdf.findall(f"packhunt/{tag}")]
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise ValueError(
+            f"<packhunt> <{tag} {problem['loc'][0]}>: {problem['msg'].lower()}"
+        ) from None
+
+
+def _joint(joint: Element, servo: _Servo) -> LegJoint:
+    name, limit = servo.joint, joint.find("limit")
+    low_rad, high_rad, stall_nm, free_radps = (
+        float(numbers(limit, key, 1, "0")[0]) for key in ("lower", "upper", "effort", "velocity")
+    )
+    if joint.get("type") != "revolute" or joint.find("mimic") is not None:
+        raise ValueError(f"joint '{name}': make it fixed, or revolute with a motor of its own")
+    if min(high_rad - low_rad, stall_nm, free_radps) <= 0:
+        raise ValueError(
+            f"joint '{name}' lacks limits; give it "
+            '<limit lower="..." upper="..." effort="..." velocity="..."/>'
+        )
+    stand_rad = servo.stand_rad
+    if stand_rad is None:
+        stand_rad = 0.0 if low_rad <= 0 <= high_rad else (low_rad + high_rad) / 2
+    if not low_rad <= stand_rad <= high_rad:
+        raise ValueError(f"<packhunt> <servo>: stand_rad of '{name}' is outside its limits")
+    return LegJoint(name, servo.id, stand_rad, (low_rad, high_rad), stall_nm, free_radps)

@@ -1,0 +1,137 @@
+"""From joints, IMU and a velocity command to torques, with numpy alone.
+
+Training builds its observations with the same `Observer`, so the two cannot drift apart.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from bsac_pkg import Policy
+from packhunt.legs.body import Imu
+from packhunt.readings import Floats
+
+PERIOD_S = 0.025
+# A smaller share of the top speed means "stand".
+DEAD_BAND = 0.01
+# The ramp takes this share of a stride to go from rest to top speed.
+RAMP_STRIDES = 0.4
+_COMMANDS = ("forward", "sideways", "turn")
+
+
+class Pace(BaseModel):
+    """The commands and the rhythm that a policy is trained for. Its file holds them."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    forward_mps: float = Field(gt=0)
+    sideways_mps: float = Field(gt=0)
+    turn_radps: float = Field(gt=0)
+    stride_s: float = Field(ge=4 * PERIOD_S)
+    """Each foot steps once in this time."""
+
+    @property
+    def top(self) -> Floats:
+        return np.array([self.forward_mps, self.sideways_mps, self.turn_radps])
+
+
+class Observer:
+    """The policy's memory: the ramped command, a stride clock, and the last torques."""
+
+    def __init__(self, pace: Pace, joints: int) -> None:
+        self._top = pace.top
+        self._step_ticks = round(pace.stride_s / 2 / PERIOD_S)
+        self._ramp = PERIOD_S / (RAMP_STRIDES * pace.stride_s)
+        self.last_torques_nm = np.zeros(joints)
+        self.shares = np.zeros(3)
+        """The ramped command, as shares of the top speeds."""
+        self.clock = (0.0, 0.0)
+        """The sine and cosine of the stride's phase. Both are zero while the robot stands."""
+        self._tick, self._idle_ticks = 0, self._step_ticks
+
+    @staticmethod
+    def names(joints: Sequence[str]) -> list[str]:
+        return [
+            *(f"{j}.{kind}" for kind in ("position", "velocity", "last_torque") for j in joints),
+            *(f"root.{kind}.{axis}" for kind in ("up", "angular_velocity") for axis in "xyz"),
+            *("clock.running", "clock.sin", "clock.cos", "clock.sin2", "clock.cos2"),
+            *(f"command.{axis}{by}" for by in ("", "*sin", "*cos") for axis in _COMMANDS),
+        ]
+
+    @property
+    def stepping(self) -> bool:
+        return any(self.clock)
+
+    def observe(
+        self, positions_rad: Floats, speeds_radps: Floats, imu: Imu, command: ArrayLike
+    ) -> Floats:
+        """Advance by one period, and give the observation."""
+        self._advance(np.asarray(command) / self._top)
+        sin, cos = self.clock
+        clock = (self.stepping, sin, cos, 2 * sin * cos, cos * cos - sin * sin)
+        return np.concatenate(
+            [
+                positions_rad,
+                speeds_radps,
+                self.last_torques_nm,
+                (*up(imu), *imu.turn_radps, *clock),
+                # A foot's place is close to linear in these products, which a net learns slowly.
+                *(self.shares, self.shares * sin, self.shares * cos),
+            ]
+        )
+
+    def _advance(self, wanted: Floats) -> None:
+        moving = DEAD_BAND < np.abs(wanted).max() < math.inf  # False for a NaN too.
+        wanted = wanted.clip(-1, 1) if moving else np.zeros(3)
+        self.shares = wanted.clip(self.shares - self._ramp, self.shares + self._ramp)
+        self._idle_ticks = 0 if self.shares.any() else self._idle_ticks + 1
+        # The clock stops with all feet down, after a last step that brings them under the hips.
+        if self._idle_ticks >= self._step_ticks and self._tick % self._step_ticks == 0:
+            self.clock = (0.0, 0.0)
+        else:
+            self._tick += 1
+            phase_rad = math.pi * self._tick / self._step_ticks
+            self.clock = (math.sin(phase_rad), math.cos(phase_rad))
+
+
+class Gait:
+    """A walking policy with its memory. Call `torques_nm` every `PERIOD_S`."""
+
+    def __init__(self, policy: Policy) -> None:
+        interface = policy.interface
+        self.joint_names = interface.joint_names
+        try:
+            self.pace = Pace.model_validate(interface.task_facts)
+        except ValidationError:
+            raise ValueError(
+                f"it was made for {interface.task}, and follows no velocity command; "
+                "train one with `packhunt train joints quad`, or on your robot's URDF"
+            ) from None
+        self._policy = policy
+        self.reset()
+
+    def reset(self) -> None:
+        """Start afresh, as after being put down or after the torque was cut."""
+        self.observer = Observer(self.pace, len(self.joint_names))
+
+    def torques_nm(
+        self, positions_rad: Floats, speeds_radps: Floats, imu: Imu, command: ArrayLike
+    ) -> Floats:
+        """Joints are in the order of `joint_names`. A reading that is not finite raises.
+
+        `command` is forward and leftward in m/s, then anticlockwise in rad/s. Each is clipped to
+        `pace`, and one that is not finite means "stand".
+        """
+        observation = self.observer.observe(positions_rad, speeds_radps, imu, command)
+        self.observer.last_torques_nm = self._policy.act(observation)
+        return self.observer.last_torques_nm.astype(float)
+
+
+def up(imu: Imu) -> tuple[float, float, float]:
+    """The world's z axis in the body's frame, which does not depend on the IMU's heading."""
+    w, x, y, z = imu.orientation
+    scale = 2 / (w * w + x * x + y * y + z * z)
+    return scale * (x * z - w * y), scale * (y * z + w * x), 1 - scale * (x * x + y * y)

@@ -1,0 +1,202 @@
+"""A legged robot in MuJoCo, from URDF, xacro or MJCF, with motors that take torques."""
+
+import copy
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from xml.etree import ElementTree
+
+import mujoco
+import numpy as np
+
+from packhunt.legs.description import LeggedDescription, legged_description
+from packhunt.readings import Floats
+from packhunt.sim.model import BUMPS, PHYSICS_STEP_S, ROLLS, SOLID_GROUP
+
+# Without a stated armature, a motor is taken to need this long to reach its speed at stall torque.
+SPIN_UP_S = 0.015
+
+
+@dataclass(frozen=True, eq=False)
+class LeggedModel:
+    """Joints, motors and the arrays here are all in the order of `joint_names`."""
+
+    spec: mujoco.MjSpec
+    """One free body tree and no floor. Each motor is named as its joint, and takes N m."""
+    joint_names: list[str]
+    stand_rad: Floats
+    stall_nm: Floats
+    back_emf_nms_per_rad: Floats
+    """The slope of the torque-speed line. Zero for an MJCF, which states no such line."""
+
+    def torques_nm(self, actuator_force: Floats, speeds_radps: Floats) -> Floats:
+        """What the motors really give. MuJoCo's `actuator_force` includes the back EMF."""
+        return actuator_force - self.back_emf_nms_per_rad * speeds_radps
+
+
+def legged_model(name_or_path: str) -> LeggedModel:
+    """A fresh model of "quad" or a file. Raises ValueError, with what to add or mend."""
+    path = Path(name_or_path).expanduser()
+    description = None if _is_mjcf(path) else legged_description(name_or_path)
+    try:
+        return _from_urdf(description) if description else _from_mjcf(path)
+    except ValueError as error:
+        raise ValueError(f"{name_or_path}: {' '.join(str(error).split())}") from None
+
+
+def on_floor(robot: LeggedModel) -> mujoco.MjModel:
+    """The robot alone, with the hunts' floor and physics. The floor is geom 0."""
+    world = robot.spec.copy()
+    world.option.timestep = PHYSICS_STEP_S
+    world.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    world.worldbody.add_geom(
+        type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], contype=0, conaffinity=ROLLS
+    )
+    return world.compile()
+
+
+def stand(robot: LeggedModel, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+    """Put the robot of `on_floor` in its standing pose, just touching the floor."""
+    mujoco.mj_resetData(model, data)
+    data.qpos[:] = 0, 0, 0, 1, 0, 0, 0, *robot.stand_rad
+    put_down(model, data)
+
+
+def put_down(model: mujoco.MjModel, data: mujoco.MjData) -> None:
+    """Raise or lower the robot of `on_floor` until it just touches the floor."""
+    mujoco.mj_kinematics(model, data)
+    data.qpos[2] -= min(lowest_point_m(model, data, geom)[2] for geom in solid_geoms(model))
+    mujoco.mj_forward(model, data)
+
+
+def solid_geoms(model: mujoco.MjModel) -> list[int]:
+    return np.flatnonzero(model.geom_contype).tolist()
+
+
+def lowest_point_m(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> Floats:
+    ends_m = np.zeros(6)
+    mujoco.mj_geomDistance(model, data, 0, geom, 1e3, ends_m)
+    return ends_m[3:]
+
+
+def _is_mjcf(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return next(ElementTree.iterparse(file, ["start"]))[1].tag == "mujoco"
+    except (OSError, ElementTree.ParseError):
+        return False  # The URDF reader says what is wrong with it.
+
+
+def _from_urdf(description: LeggedDescription) -> LeggedModel:
+    urdf = copy.deepcopy(description.urdf)
+    for parent in (urdf, *urdf.findall("link")):
+        for unused in (*parent.findall("visual"), *parent.findall("mujoco")):
+            parent.remove(unused)
+    for mesh in urdf.iterfind("link/collision/geometry/mesh"):
+        mesh.set("filename", str(_find_mesh(mesh.get("filename", ""), description.path)))
+    options = {"strippath": "false", "fusestatic": "false", "balanceinertia": "true"}
+    ElementTree.SubElement(ElementTree.SubElement(urdf, "mujoco"), "compiler", options)
+    spec = mujoco.MjSpec.from_string(ElementTree.tostring(urdf, "unicode"))
+
+    given, servos = {joint.name: joint for joint in description.joints}, description.servos
+    hinges = list(_hinges(spec.worldbody))
+    joints = [given[hinge.name] for hinge in hinges]
+    slopes = np.array([joint.stall_nm / joint.free_radps for joint in joints])
+    for hinge, slope in zip(hinges, slopes, strict=True):
+        hinge.armature = servos.armature_kgm2 or SPIN_UP_S * slope
+        hinge.frictionloss = hinge.frictionloss or servos.friction_nm or 0.0
+        # A number or a polynomial's coefficients, depending on MuJoCo's version.
+        damping = np.array(hinge.damping)
+        damping.flat[0] = (damping.flat[0] or servos.damping_nms_per_rad or 0.0) + slope
+        hinge.damping = damping
+    spec.worldbody.first_body().add_freejoint()
+    stand_rad, stall_nm = np.array([(joint.stand_rad, joint.stall_nm) for joint in joints]).T
+    return _finish(LeggedModel(spec, [j.name for j in joints], stand_rad, stall_nm, slopes))
+
+
+def _find_mesh(uri: str, urdf: Path) -> Path:
+    """Beside the URDF, or for `package://NAME/...`, in a folder above it."""
+    scheme, _, name = uri.rpartition("://")
+    folders = urdf.absolute().parents
+    places = [folders[0] / name]
+    if scheme == "package":
+        places = [folder / part for folder in folders for part in (name, name.partition("/")[2])]
+    for place in places:
+        if place.is_file():
+            return place
+    raise ValueError(f"mesh '{uri}' is missing; mend its path, or collide with a plain solid")
+
+
+def _from_mjcf(path: Path) -> LeggedModel:
+    """Its own motors give the torque limits, and its first keyframe the standing pose."""
+    spec = mujoco.MjSpec.from_file(str(path))
+    for index, joint in enumerate(spec.joints):
+        joint.name = joint.name or f"joint_{index}"
+    model = spec.compile()
+    kinds = model.jnt_type.tolist()
+    free, hinge = int(mujoco.mjtJoint.mjJNT_FREE), int(mujoco.mjtJoint.mjJNT_HINGE)
+    if kinds[:1] != [free] or set(kinds[1:]) != {hinge}:
+        raise ValueError(
+            "a legged robot is one body with a <freejoint/>, and hinge joints below it"
+        )
+    names = [model.joint(index).name for index in range(1, model.njnt)]
+    stall_nm = np.array([_torque_limit_nm(model, name) for name in names])
+    stand_rad = (model.key_qpos[0] if model.nkey else model.qpos0)[7:].copy()
+    scenery = [*spec.worldbody.geoms, *(b for b in spec.worldbody.bodies if not b.joints)]
+    for unused in (*spec.keys, *spec.sensors, *spec.actuators, *spec.pairs, *scenery):
+        spec.delete(unused)
+    return _finish(LeggedModel(spec, names, stand_rad, stall_nm, np.zeros(len(names))))
+
+
+def _torque_limit_nm(model: mujoco.MjModel, name: str) -> float:
+    joint, limits_nm = model.joint(name), [math.inf]
+    if model.jnt_actfrclimited[joint.id]:
+        limits_nm.append(model.jnt_actfrcrange[joint.id, 1])
+    for motor in map(model.actuator, range(model.nu)):
+        if motor.trntype[0] == mujoco.mjtTrn.mjTRN_JOINT and motor.trnid[0] == joint.id:
+            if motor.forcelimited[0]:
+                limits_nm.append(abs(motor.gear[0]) * motor.forcerange[1])
+            if motor.ctrllimited[0] and not motor.biastype[0]:
+                limits_nm.append(abs(motor.gear[0] * motor.gainprm[0]) * motor.ctrlrange[1])
+    if not 0 < min(limits_nm) < math.inf:
+        raise ValueError(f"joint '{name}' has no torque limit; give it a <motor> with a ctrlrange")
+    return float(min(limits_nm))
+
+
+def _hinges(body: mujoco.MjsBody) -> Iterator[mujoco.MjsJoint]:
+    """In the order of the compiled model: depth first."""
+    yield from body.joints
+    for child in body.bodies:
+        yield from _hinges(child)
+
+
+def _finish(robot: LeggedModel) -> LeggedModel:
+    """Add the motors, and make the robot collide with everything but itself."""
+    spec = robot.spec
+    motors = zip(robot.joint_names, robot.stall_nm, robot.back_emf_nms_per_rad, strict=True)
+    for name, stall_nm, slope in motors:
+        # A current loop cancels the back EMF, here part of the joint's damping, until it runs out
+        # of voltage: torque = clip(wanted + slope * speed, +-stall) - slope * speed.
+        motor = spec.add_actuator(
+            spec.default, name=name, target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT
+        )
+        motor.set_to_motor()
+        motor.gear[0], motor.biastype = 1, mujoco.mjtBias.mjBIAS_AFFINE
+        motor.biasprm[:3] = 0, 0, slope
+        motor.ctrlrange = motor.forcerange = [-stall_nm, stall_nm]
+        motor.ctrllimited = motor.forcelimited = mujoco.mjtLimited.mjLIMITED_TRUE
+    solids = [geom for geom in spec.geoms if geom.contype or geom.conaffinity]
+    if not solids:
+        raise ValueError("nothing of it can touch the floor; give its links collision shapes")
+    for geom in solids:
+        geom.contype, geom.conaffinity, geom.group = ROLLS | BUMPS, BUMPS, SOLID_GROUP
+    for unused in spec.excludes:
+        spec.delete(unused)
+    for index, body in enumerate(spec.bodies):
+        body.name = body.name or f"body_{index}"
+    for one, other in combinations(spec.bodies[1:], 2):
+        spec.add_exclude(bodyname1=one.name, bodyname2=other.name)
+    spec.copy().compile()  # So that a fault is reported with the file's name.
+    return robot

@@ -1,0 +1,124 @@
+"""A Gymnasium task: follow a forward, sideways and turning velocity, and stand still on zero."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import gymnasium
+import mujoco
+import numpy as np
+from gymnasium.spaces import Box
+from pydantic import ValidationError
+
+from bsac_pkg import Joint
+from bsac_pkg.errors import first_problem
+from packhunt.legs.gait import PERIOD_S, Observer, Pace
+from packhunt.readings import Floats
+from packhunt.sim.anatomy import Anatomy
+from packhunt.sim.legged import legged_model, on_floor, put_down, stand
+from packhunt.sim.model import PHYSICS_STEP_S
+from packhunt.sim.walking_reward import Reward
+from packhunt.sim.walking_variety import Variety, random_commands
+
+TASK_ID = "packhunt.sim.walking:Walk-v0"
+EPISODE_S = 10.0
+PHYSICS_STEPS = round(PERIOD_S / PHYSICS_STEP_S)
+# The cosine of the tilt at which the robot has fallen: 45 degrees.
+UPRIGHT = 0.707
+# An episode times out once the trunk has been this low for this long. A learner that fills its
+# memory with lying down learns to lie well.
+SUNK_SHARE, SUNK_S = 0.75, 0.75
+# This share of episodes starts wherever the robot has sunk to with its motors off.
+LIMP_SHARE, LIMP_S = 0.25, 1.0
+
+
+class Walk(gymnasium.Env[Floats, Floats]):
+    """Actions are torques in N m. The observation is `Observer`'s.
+
+    `robot` is "quad" or a URDF, xacro or MJCF file. `torque_nm` bounds the actions, and the other
+    keywords are `Pace`'s; all default to what suits the robot's size. With `varied` off, the robot
+    is exactly as described, with no noise, delay or push. `reset` takes the option `commands`, an
+    iterator that gives one command for each step, and `limp_s`, a time with the motors off.
+    """
+
+    dt = PERIOD_S
+
+    def __init__(
+        self,
+        robot: str = "quad",
+        varied: bool = True,
+        torque_nm: float | None = None,
+        **pace: float,
+    ) -> None:
+        self.robot = legged_model(robot)
+        try:
+            self.anatomy = Anatomy(self.robot)
+            self.pace = Pace(**self.anatomy.pace().model_dump() | pace)
+        except ValidationError as error:
+            raise ValueError(first_problem(error)) from None
+        except ValueError as error:
+            raise ValueError(f"{robot}: {error}") from None
+        if torque_nm is not None and not torque_nm > 0:
+            raise ValueError("torque_nm must be above 0")
+        self.model = on_floor(self.robot)
+        self.data = mujoco.MjData(self.model)
+        names = self.robot.joint_names
+        limits_nm = np.minimum(self.robot.stall_nm, torque_nm or self.anatomy.torque_nm())
+        self._variety = Variety(self.model, self.data, self.anatomy, self.pace, varied)
+        self._reward = Reward(self.data, self.anatomy, self.pace, limits_nm)
+
+        # What bsac_pkg reads from a task that describes itself.
+        self.observation_names = Observer.names(names)
+        self.strategy_network = self.anatomy.network()
+        self.task_facts = self.pace.model_dump()
+        self.action_joints = [
+            Joint(
+                name=joint.name,
+                action_limits=(-limit_nm, limit_nm),
+                gear_nm=1.0,
+                position_limits_rad=tuple(joint.range) if joint.limited[0] else None,
+            )
+            for joint, limit_nm in zip(map(self.model.joint, names), limits_nm, strict=True)
+        ]
+        self.action_space = Box(-limits_nm, limits_nm, dtype=np.float64)
+        self.observation_space = Box(-np.inf, np.inf, (len(self.observation_names),), np.float64)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        super().reset(seed=seed)
+        model, data, rng, options = self.model, self.data, self.np_random, options or {}
+        self._variety.draw(rng)
+        stand(self.robot, model, data)
+        self._variety.disturb_pose()
+        put_down(model, data)
+        limp = self._variety.varied and rng.random() < LIMP_SHARE
+        limp_s = options.get("limp_s", limp * rng.uniform(0, LIMP_S))
+        mujoco.mj_step(model, data, round(limp_s / PHYSICS_STEP_S))
+        self._commands: Iterator[Floats] = options.get("commands") or random_commands(
+            self.pace, rng
+        )
+        self.observer = Observer(self.pace, model.nu)
+        self._reward.reset()
+        self._sunk_s = 0.0
+        return self._observe(), {}
+
+    def step(self, action: Floats) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        model, data, variety = self.model, self.data, self._variety
+        variety.push()
+        mujoco.mj_step(model, data, variety.delay_steps)
+        data.ctrl[:] = action * variety.strengths
+        mujoco.mj_step(model, data, PHYSICS_STEPS - variety.delay_steps)
+        earlier_nm, self.observer.last_torques_nm = self.observer.last_torques_nm, np.array(action)
+        observation = self._observe()
+        terms = self._reward.terms(self.observer, earlier_nm)
+        fallen = bool(data.xmat[1, 8] < UPRIGHT)
+        sunk = data.qpos[2] < SUNK_SHARE * self.anatomy.height_m
+        self._sunk_s = self._sunk_s + PERIOD_S if sunk else 0.0
+        return observation, sum(terms.values()), fallen, self._sunk_s > SUNK_S, terms
+
+    def _observe(self) -> Floats:
+        self.command = next(self._commands)
+        return self.observer.observe(*self._variety.readings(), self.command)
+
+
+gymnasium.register("Walk-v0", Walk, max_episode_steps=round(EPISODE_S / PERIOD_S))
