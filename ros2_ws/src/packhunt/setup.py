@@ -8,7 +8,9 @@ setup(
     name="packhunt",
     version="0.1.0",
     packages=find_packages(),
-    package_data={"packhunt": ["scenarios/*", "urdf/*"]},
+    package_data={
+        "packhunt": ["scenarios/*", "urdf/*", "bags/page/*", "view/*.rviz", "view/page/*"]
+    },
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/packhunt"]),
         ("share/packhunt", ["package.xml"]),

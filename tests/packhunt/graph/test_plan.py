@@ -28,8 +28,13 @@ def test_a_large_fleet_fits_in_the_32_processes_that_discovery_finds(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"backend": "hardware"}, "no drivers"),
-        ({"backend": "gazebo"}, "'sim' or 'hardware'"),
+        ({"backend": "hardware", "speed": 0.2}, "packhunt arm --speed"),
+        ({"backend": "hardware", "view": "true"}, "--view web"),
+        ({"backend": "hardware", "policy": "untrained"}, "wolf1 loads its own"),
+        ({"backend": "hardware", "scenario": "lab", "robot": "rabbit"}, "use wolf1, wolf2"),
+        ({"backend": "emulated", "scenario": "swarm"}, "at most 6"),
+        ({"backend": "emulated", "scenario": "hopper"}, "only hunts"),
+        ({"backend": "gazebo"}, "sim, emulated or hardware"),
         ({"seed": "one"}, "seed"),
         ({"speed": "nan"}, "speed"),
         ({"view": "true"}, "no display"),

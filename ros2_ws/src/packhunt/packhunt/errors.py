@@ -1,5 +1,8 @@
 """The errors that a user is meant to read."""
 
+COULD_NOT_START = 2
+"""A node's exit status."""
+
 
 class InputError(Exception):
     """Something that the user gave is wrong. The message says what, and how to mend it."""

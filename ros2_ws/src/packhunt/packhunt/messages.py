@@ -57,6 +57,10 @@ class Report(Message):
     charging: bool = False
     capability: float = 1.0
     stuck: bool = False
+    emergency_stop: bool = False
+    armed: bool = True
+    parked: bool = False
+    """It is waiting for someone to swap its battery."""
 
     @property
     def position_m(self) -> Point:
@@ -83,6 +87,21 @@ class Orders(Message):
     """Robots and lidar returns to steer round: x, y and radius, in metres."""
 
 
+@dataclass(frozen=True)
+class Arming:
+    """What the operator of a real floor last asked for."""
+
+    count: int = 0
+    """Of requests. A robot arms only when it hears this change."""
+    share: float = 0.0
+    """Of top speed, or of torque; 0 is disarmed."""
+    on_marks: bool = False
+    """With this request, each robot stood on its mark."""
+    paused: bool = False
+    fingerprint: str = ""
+    """Of the station's scenario."""
+
+
 @dataclass(slots=True)
 class HuntState(Message):
     """The referee to everyone, on /hunt."""
@@ -95,11 +114,20 @@ class HuntState(Message):
     captured: tuple[str, ...] = ()
     epoch_s: float | None = None
     """When the first hunt began."""
+    starts_m: tuple[Point, ...] = ()
+    """Where robots drive to their starts: this hunt's, in the scenario's order."""
+    parked: tuple[str, ...] = ()
+    """The robots that wait for a fresh battery."""
+    arming: Arming | None = None
+    """None in simulation."""
 
 
 @dataclass(slots=True)
 class Truth(Message):
-    """The simulator to the referee alone, on /truth. Counts run from the world's beginning."""
+    """To the referee, on /truth: from the simulator, or else as the robots report it.
+
+    Counts run from the beginning of the run.
+    """
 
     time_s: float
     placed_for: int

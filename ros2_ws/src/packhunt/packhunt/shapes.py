@@ -38,3 +38,16 @@ def distance(shapes: Floats, x_m: float, y_m: float) -> float:
     for index in range(len(shapes)):
         least_m = min(least_m, nearest(shapes, index, x_m, y_m)[0])
     return least_m
+
+
+@njit("f8(f8[:, ::1], f8[::1], f8[:, ::1])", cache=True)
+def least_gap_m(places_m: Floats, radii_m: Floats, solids: Floats) -> float:
+    """Between any two discs, or a disc and a shape. Each row of `places_m` starts with x and y."""
+    least_m = math.inf
+    for i in range(len(places_m)):
+        x_m, y_m = places_m[i, 0], places_m[i, 1]
+        least_m = min(least_m, distance(solids, x_m, y_m) - radii_m[i])
+        for j in range(i):
+            apart_m = math.sqrt((x_m - places_m[j, 0]) ** 2 + (y_m - places_m[j, 1]) ** 2)
+            least_m = min(least_m, apart_m - radii_m[i] - radii_m[j])
+    return least_m

@@ -5,8 +5,10 @@ import sys
 import typer
 
 from packhunt.cli.bag import bag
+from packhunt.cli.emulate import emulate
 from packhunt.cli.hunts import evaluate, run
 from packhunt.cli.init import init
+from packhunt.cli.lab import arm, disarm, doctor, robot
 from packhunt.cli.train_joints import joints
 from packhunt.cli.train_pursuit import pursuit
 
@@ -17,6 +19,8 @@ app.command()(run)
 app.command("eval")(evaluate)
 app.command()(bag)
 app.command()(init)
+for command in (robot, doctor, arm, disarm, emulate):
+    app.command(rich_help_panel="Real robots")(command)
 train = typer.Typer(help="Train a policy.", no_args_is_help=True)
 app.add_typer(train, name="train")
 train.command()(pursuit)

@@ -31,7 +31,9 @@ INTERRUPTED = 130
 
 def run(
     scenario: Scenario = "pursuit",
-    backend: Annotated[str, typer.Option(help="sim or hardware.")] = "sim",
+    backend: Annotated[
+        str, typer.Option(help="sim, hardware, or emulated, which is a rehearsal for it.")
+    ] = "sim",
     hunts: Hunts = 1,
     seed: Seed = 0,
     speed: Annotated[
@@ -55,8 +57,8 @@ def run(
 
     from packhunt.cli.live import needs_table
     from packhunt.graph.events import Event
-    from packhunt.graph.isolation import Domain
-    from packhunt.graph.loading import load_checked
+    from packhunt.graph.isolation import network_for
+    from packhunt.graph.loading import load_run
     from packhunt.graph.plan import plan
     from packhunt.graph.run import Run
     from packhunt.graph.runner import run_graph
@@ -75,27 +77,30 @@ def run(
             tracks=pictures is not None,
             events=True,
         )
-        loaded, nodes, domain = load_checked(request), plan(request), Domain()
+        nodes, loaded, network = plan(request), load_run(request), network_for(request)
         _make_folder(pictures, loaded)
-    stderr.print(domain.notice)
+    stderr.print(network.notice)
     results: list[Any] = []
-    elapsed_s = 0.0, 0.0
+    elapsed_s, said = (0.0, 0.0), ""
     bar = progress()
     task = bar.add_task("starting the nodes", total=hunts)
     with exit_on(RunError, status=1), Live(bar, console=stderr, transient=True) as live:
 
         def on_event(line: str) -> None:
-            nonlocal elapsed_s
+            nonlocal elapsed_s, said
             event = decode(Event, line)
             bar.update(task, description=event.status, advance=event.result is not None)
             if event.result is None:
                 live.update(Group(bar, needs_table(event.reports)))
+                unseen = not (request.simulated or stderr.is_terminal or event.status == said)
+                if unseen and event.status.startswith("waiting"):
+                    stderr.print(said := event.status)
             else:
                 _keep(results, event.result)
                 elapsed_s = event.sim_s, event.wall_s
                 stderr.print(event.status)
 
-        run_graph(request, nodes, domain, on_event, stderr.print)
+        run_graph(request, nodes, network.environment, on_event, stderr.print)
     _finish(loaded, results, elapsed_s, hunts, pictures, as_json)
 
 
@@ -121,7 +126,7 @@ def evaluate(
         loop = loop_for(loaded, seed, keep_tracks=pictures is not None)
     results: list[Any] = []
     began_s = time.perf_counter()
-    with progress() as bar, suppress(KeyboardInterrupt):
+    with exit_on(RunError, status=1), progress() as bar, suppress(KeyboardInterrupt):
         for result in bar.track(loop.results(hunts), hunts, description="simulating"):
             _keep(results, result)
     elapsed_s = loop.time_s, time.perf_counter() - began_s

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from falcon_pkg.strategies import BUILT_IN
 from packhunt.errors import InputError
@@ -12,9 +12,10 @@ from packhunt.hunt.casting import NAMED_POLICIES, make_pilot
 from packhunt.legs.controller import load_policy
 from packhunt.needs.features import load_features
 from packhunt.scenario.base import KeyProblem
+from packhunt.scenario.hardware import JointWiring, WheeledWiring
 from packhunt.scenario.joints import JointsScenario
 from packhunt.scenario.load import Scenario, load, locate
-from packhunt.scenario.pursuit import PursuitScenario
+from packhunt.scenario.pursuit import PursuitScenario, Robot
 
 S = TypeVar("S", PursuitScenario, JointsScenario)
 JOINT_POLICIES = ("hopper", "walker", "humanoid")
@@ -22,10 +23,10 @@ JOINT_POLICIES = ("hopper", "walker", "humanoid")
 
 def load_checked(run: Run) -> Scenario:
     """Loads the policy too, so that nothing starts with either at fault."""
-    scenario = _load(run)
+    scenario = load_run(run)
     try:
         if isinstance(scenario, JointsScenario):
-            load_policy(scenario)
+            _check_joints(scenario, load_policy(scenario).interface.joint_names)
         else:
             make_pilot(scenario, scenario.predators[0], run.seed)
             load_features(scenario.needs)
@@ -45,24 +46,50 @@ def load_joints(run: Run) -> JointsScenario:
 
 
 def _of_kind(run: Run, kind: type[S]) -> S:
-    scenario = _load(run)
+    scenario = load_run(run)
     if not isinstance(scenario, kind):
         raise InputError(f"{run.scenario}: kind: this node has no part in a {scenario.kind} run")
     return scenario
 
 
-def _load(run: Run) -> Scenario:
+def load_run(run: Run) -> Scenario:
     path = locate(run.scenario)
     scenario = load(path)
     named = JOINT_POLICIES if isinstance(scenario, JointsScenario) else NAMED_POLICIES
     policy, folder = (run.policy, Path()) if run.policy else (scenario.policy, path.parent)
-    update: dict[str, object] = {"policy": _found(policy, named, folder)}
+    update: dict[str, Any] = {"policy": _found(policy, named, folder)}
     if isinstance(scenario, PursuitScenario):
         features = [_found(name, (), path.parent) for name in scenario.needs.features]
         update["needs"] = scenario.needs.model_copy(update={"features": features})
         if scenario.strategy:
             update["strategy"] = _found(scenario.strategy, BUILT_IN, path.parent)
-    return scenario.model_copy(update=update)
+        update["robots"] = [_as_run(robot, run) for robot in scenario.robots]
+        if run.real:  # Nobody places real robots, and no fault is ever staged on them.
+            update |= {"drive_back": not scenario.schedule_s, "faults": []}
+    elif not run.real:
+        update["hardware"] = JointWiring()
+    # Not `model_copy`, which would keep what was worked out from the old values.
+    fields = {key: getattr(scenario, key) for key in type(scenario).model_fields}
+    return scenario.model_construct(**fields | update)
+
+
+def _as_run(robot: Robot, run: Run) -> Robot:
+    """Where MuJoCo plays the bodies, a robot plays a prey that would only be tracked."""
+    if not run.simulated:
+        return robot
+    wiring = WheeledWiring(command_type="TwistStamped")
+    if run.emulated_ports:
+        port = robot.hardware.driver and f"{run.emulated_ports}/{robot.name}"
+        wiring = robot.hardware.model_copy(update={"computer": "station", "port": port})
+    presence = robot.presence.replace("tracked", "robot")
+    return robot.model_copy(update={"hardware": wiring, "presence": presence})
+
+
+def _check_joints(scenario: JointsScenario, joints: list[str]) -> None:
+    wired = scenario.hardware.joints
+    if wired and set(wired) != set(joints):
+        key = "hardware.servos" if scenario.hardware.driver else "hardware.controller_joints"
+        raise KeyProblem(key, f"list the policy's joints: {', '.join(joints)}")
 
 
 def _found(value: str, names: Collection[str], folder: Path) -> str:

@@ -4,13 +4,14 @@ import os
 import sys
 from dataclasses import dataclass
 from importlib import import_module
-from importlib.util import find_spec
-from pathlib import Path
 
-from packhunt.errors import InputError
+from packhunt.graph.checks import check_run
 from packhunt.graph.loading import load_checked
+from packhunt.graph.motors import Motors
 from packhunt.graph.run import Run
+from packhunt.legs.controller import load_policy
 from packhunt.scenario.joints import JointsScenario
+from packhunt.scenario.pursuit import PursuitScenario, Robot
 
 # Discovery on the local host finds only 32 processes, so a large fleet's nodes share them.
 MAX_ROBOTS_APART = 7
@@ -27,37 +28,43 @@ class NodeProcess:
     """It holds one node for each of these, in that robot's namespace."""
     judges: bool = False
     """It prints the results, and ends when the run has."""
+    watches: bool = False
+    """It only records or shows the run, which can go on without it."""
+    motors: Motors | None = None
 
     @property
     def name(self) -> str:
         return ".".join((*self.robots[:1], self.kind))
 
     def command(self, run: Run) -> list[str]:
-        settings = run.model_dump_json(exclude_defaults=True)
+        run = run.model_copy(update={"motors": self.motors or run.motors})
         return [
             *(sys.executable, "-m", "packhunt.nodes", self.kind, *self.robots),
-            *("--run", settings, "--parent", str(os.getpid())),
+            *("--run", run.model_dump_json(exclude_defaults=True), "--parent", str(os.getpid())),
         ]
 
 
 def plan(run: Run) -> list[NodeProcess]:
     """Raises InputError, before anything has started, if the run cannot be made."""
     scenario = load_checked(run)
-    _check_machine(run)
-    recorder = [NodeProcess("recorder")] if run.record else []
-    recorder += [NodeProcess(run.view)] if run.view in ("web", "rviz") else []
+    check_run(run, scenario)
+    watching = ["recorder"] * bool(run.record) + [run.view] * (run.view in ("web", "rviz"))
+    watchers = [NodeProcess(kind, watches=True) for kind in watching]
     if isinstance(scenario, JointsScenario):
-        on_robot = [NodeProcess(k, (scenario.name,)) for k in ("guard", "watchdog", "controller")]
-        return [NodeProcess("gym_simulator", judges=True), *recorder, *on_robot]
+        return _jointed(run, scenario) + watchers
     # Fill numba's cache here, once, rather than in a dozen processes at the same time.
-    for module in ("packhunt.needs.supervisor", "packhunt.sim.world"):
-        import_module(module)
+    import_module("packhunt.needs.supervisor")
+    if run.simulated:
+        import_module("packhunt.sim.world")
+    return (_real(run, scenario) if run.real else _simulated(scenario)) + watchers
+
+
+def _simulated(scenario: PursuitScenario) -> list[NodeProcess]:
     everyone = [robot.name for robot in scenario.robots]
     most = len(everyone) if len(everyone) <= MAX_ROBOTS_APART else SHARED_PROCESSES
     return [
         NodeProcess("simulator"),
         NodeProcess("referee", judges=True),
-        *recorder,
         *_spread("supervisor", everyone, most),
         *_spread("watchdog", everyone, most),
         *_spread("predator", [robot.name for robot in scenario.predators], most),
@@ -70,20 +77,36 @@ def _spread(kind: str, robots: list[str], most: int) -> list[NodeProcess]:
     return [NodeProcess(kind, tuple(robots[first::count])) for first in range(count)]
 
 
-def _check_machine(run: Run) -> None:
-    if run.backend == "hardware":
-        raise InputError("backend: this release has no drivers for real robots; use sim")
-    if find_spec("rclpy") is None:
-        raise InputError(
-            "rclpy is not installed. Source your ROS 2 install; without one, install packhunt "
-            "with its `ros` extra. `packhunt eval` hunts without ROS"
-        )
-    if run.view == "mujoco" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-        raise InputError("view: there is no display; leave it out, and use --pictures instead")
-    if run.record:
-        folder = Path(run.record).absolute()
-        if os.path.lexists(folder):
-            raise InputError(f"record: {run.record} exists; name a new folder")
-        home = next(parent for parent in folder.parents if parent.exists())
-        if not (home.is_dir() and os.access(home, os.W_OK)):
-            raise InputError(f"record: cannot write in {home}; name another folder")
+def _real(run: Run, scenario: PursuitScenario) -> list[NodeProcess]:
+    if run.robot:
+        return _on_board(scenario.robot(run.robot))
+    return [
+        *[NodeProcess("floor")] * run.simulated,
+        NodeProcess("referee", judges=True),
+        *(node for robot in scenario.robots if robot.on_station for node in _on_board(robot)),
+    ]
+
+
+def _on_board(robot: Robot) -> list[NodeProcess]:
+    if robot.presence == "tracked":
+        return [NodeProcess("tracked", (robot.name,))]
+    body = ["virtual"] if robot.presence == "virtual" else ["driver"] * bool(robot.hardware.driver)
+    return [
+        NodeProcess("watchdog", (robot.name,), motors=Motors.of_wheels(robot.hardware)),
+        *(NodeProcess(kind, (robot.name,)) for kind in ("supervisor", robot.role, *body)),
+    ]
+
+
+def _jointed(run: Run, scenario: JointsScenario) -> list[NodeProcess]:
+    wiring, robot = scenario.hardware, (scenario.name,)
+    motors = Motors.of_joints(wiring, load_policy(scenario).interface.joint_names)
+    on_board = [
+        NodeProcess("watchdog", robot, motors=motors),
+        *(NodeProcess(kind, robot) for kind in ("guard", "controller")),
+        *[NodeProcess("servos", robot)] * bool(wiring.driver),
+    ]
+    if not run.real:
+        return [NodeProcess("gym_simulator", judges=True), *on_board]
+    if run.robot:
+        return on_board
+    return [NodeProcess("station", judges=True), *on_board * (wiring.computer == "station")]

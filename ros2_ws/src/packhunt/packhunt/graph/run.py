@@ -1,10 +1,14 @@
 """What a user asked to run. Every node is handed this, and reads the scenario for itself."""
 
+import tempfile
+import uuid
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, field_validator
 
 from packhunt.errors import InputError
+from packhunt.graph.motors import Motors
 
 
 class Run(BaseModel):
@@ -12,6 +16,10 @@ class Run(BaseModel):
 
     scenario: str = "pursuit"
     backend: Literal["sim", "hardware"] = "sim"
+    emulated_ports: str | None = None
+    """A folder for pseudo-terminals, behind which MuJoCo stands in for the hardware."""
+    robot: str | None = None
+    """Start only this robot's nodes, on its own computer."""
     policy: str | None = None
     """In place of the scenario's."""
     hunts: int = Field(default=1, ge=1)
@@ -24,6 +32,20 @@ class Run(BaseModel):
     """Keep the robots' tracks in each hunt's result."""
     events: bool = False
     """The referee prints JSON lines for a program, rather than sentences."""
+    motors: Motors = Motors()
+    """For a watchdog."""
+    arm_share: float = Field(default=0.0, ge=0, le=1)
+    on_marks: bool = False
+    """These two are for the node behind `packhunt arm`."""
+
+    @property
+    def real(self) -> bool:
+        """The nodes keep real time, and take the robots for real ones."""
+        return self.backend == "hardware"
+
+    @property
+    def simulated(self) -> bool:
+        return not self.real or self.emulated_ports is not None
 
     @field_validator("view", mode="before")
     @classmethod
@@ -35,6 +57,11 @@ class Run(BaseModel):
 
     @classmethod
     def of(cls, **arguments: object) -> "Run":
+        if (backend := arguments.get("backend", "sim")) == "emulated":
+            ports = Path(tempfile.gettempdir(), f"packhunt-ports-{uuid.uuid4().hex}")
+            arguments |= {"backend": "hardware", "emulated_ports": str(ports)}
+        elif backend not in ("sim", "hardware"):
+            raise InputError(f"backend: found {backend!r}; use sim, emulated or hardware")
         try:
             return cls.model_validate(arguments)
         except ValidationError as error:

@@ -5,11 +5,10 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
-from packhunt.errors import RunError
-from packhunt.graph.isolation import Domain
+from packhunt.errors import COULD_NOT_START, RunError
 from packhunt.graph.plan import RESTART_DELAY_S, RESTARTS, NodeProcess
 from packhunt.graph.run import Run
 
@@ -18,17 +17,22 @@ GRACE_S = 10.0
 
 
 class _Child:
-    def __init__(self, node: NodeProcess, run: Run, domain: Domain) -> None:
-        self.node, self._command, self._environment = node, node.command(run), domain.environment
+    def __init__(self, node: NodeProcess, run: Run, environment: Mapping[str, str]) -> None:
+        self.node, self._command, self._environment = node, node.command(run), environment
+        self._given_up = False
         self._restarts = 0
         self._restart_s: float | None = None
         self.process = self._start()
 
     def has_finished(self, warn: Callable[[str], None]) -> bool:
-        """A robot's node is started again. If any other ends, so does the run."""
-        if (status := self.process.poll()) is None:
+        """A robot's node is started again, and a watcher done without. Any other ends the run."""
+        if self._given_up or (status := self.process.poll()) is None:
             return False
         ended = f"{self.node.name} ended with status {status}"
+        if self.node.watches and status != COULD_NOT_START:
+            warn(f"{ended}; the run goes on without it")
+            self._given_up = True
+            return False
         if not self.node.robots or self._restarts == RESTARTS:
             # A node's own alarm ends it if, its work done, it hangs in teardown.
             if status not in (0, -signal.SIGALRM) or self.node.robots:
@@ -56,7 +60,7 @@ class _Child:
 def run_graph(
     run: Run,
     nodes: list[NodeProcess],
-    domain: Domain,
+    environment: Mapping[str, str],
     on_event: Callable[[str], None],
     warn: Callable[[str], None],
 ) -> None:
@@ -66,7 +70,7 @@ def run_graph(
     with _stop_requests() as stopping:
         try:
             for node in nodes:
-                children.append(_Child(node, run, domain))
+                children.append(_Child(node, run, environment))
                 if node.judges:
                     arguments = children[-1].process, on_event, warn
                     reader = threading.Thread(target=_relay, args=arguments)
@@ -77,6 +81,15 @@ def run_graph(
             _end([child.process for child in children])
             if reader:
                 reader.join()
+
+
+def ask(kind: str, run: Run, environment: Mapping[str, str]) -> str:
+    """Run one node to its end, and return the JSON line that it prints."""
+    lines: list[str] = []
+    run_graph(run, [NodeProcess(kind, judges=True)], environment, lines.append, lambda _: None)
+    if not lines:
+        raise RunError("interrupted")
+    return lines[-1]
 
 
 def _relay(

@@ -1,10 +1,11 @@
 """Starts and ends hunts, and keeps the safety tally, from ground truth alone."""
 
 import math
+from dataclasses import replace
 
 from falcon_pkg.game import DIRECTIONS, MAX_STEPS, Outcome
 from packhunt.hunt.results import HuntResult
-from packhunt.messages import HuntState, Truth
+from packhunt.messages import Arming, HuntState, Point, Truth
 from packhunt.needs.roster import Roster
 from packhunt.scenario.pursuit import PursuitScenario
 
@@ -12,54 +13,88 @@ from packhunt.scenario.pursuit import PursuitScenario
 HALT_S = 0.5
 SETTLE_S = 0.5
 TRACK_PERIOD_S = 0.25
+# Robots that drive back are given time to come to rest on their starts, once they are near them.
+NEAR_START_M = 0.15
+ARRIVAL_S = 1.5
+UNHEARD = "not heard from"
 
 
 class Referee:
-    def __init__(self, scenario: PursuitScenario, roster: Roster, keep_tracks: bool) -> None:
-        self.state = HuntState(time_s=0.0, number=0, phase="placing")
+    def __init__(
+        self, scenario: PursuitScenario, roster: Roster, keep_tracks: bool, seed: int = 0
+    ) -> None:
+        self._scenario, self._seed = scenario, seed
+        self.state = HuntState(0.0, 0, "placing", starts_m=self._starts_m(0))
         """A new object at every tick, so that one on its way to a robot does not change."""
+        self.waiting_for: dict[str, str] = dict.fromkeys(roster.names, UNHEARD)
+        """The robots that hold up the next hunt, and why."""
         self._arena, self._roster, self._keep_tracks = scenario.arena, roster, keep_tracks
         self._prey = {robot.name: scenario.robots.index(robot) for robot in scenario.prey}
         self._predators = [scenario.robots.index(robot) for robot in scenario.predators]
         self._schedule_s = scenario.schedule_s
         drive_s = MAX_STEPS * scenario.arena.cell_m / scenario.predator_speed_mps
         self._limit_s = min(drive_s, self._schedule_s or math.inf)
-        self._settle_s = SETTLE_S + scenario.pose.delay_s
-        self._began_s = self._ended_s = 0.0
+        self._settle_s = SETTLE_S + scenario.pose.delay_s + scenario.drive_back * ARRIVAL_S
+        self._began_s = self._ended_s = self._driven_s = 0.0
         self._contacts_before = self._late_before = 0
         self._outcomes: list[Outcome] = []
         self._result = HuntResult(number=0)
 
     @property
-    def elapsed_s(self) -> float:
-        return self._result.duration_s
+    def status(self) -> str:
+        state = self.state
+        if state.phase == "placing" and self.waiting_for:
+            why = next(iter(self.waiting_for.values()))
+            names = [name for name, reason in self.waiting_for.items() if reason == why]
+            return f"waiting for {', '.join(names[:5])}: {why}"
+        return f"hunt {state.number + 1}: {state.phase}, {self._result.duration_s:.0f} s"
 
-    def on_truth(self, truth: Truth) -> HuntResult | None:
+    def on_truth(self, truth: Truth, arming: Arming | None = None) -> HuntResult | None:
         """Call with every tick's truth. Returns a hunt's result when the next is due."""
-        state, now_s = self.state, truth.time_s
-        self.state = state = HuntState(
-            now_s, state.number, state.phase, state.loose, state.captured, state.epoch_s
-        )
+        now_s, pace = truth.time_s, 1.0 if arming is None else arming.share * (not arming.paused)
+        self._driven_s += pace * (now_s - self.state.time_s)  # Slowed robots get more time.
+        self.state = state = replace(self.state, time_s=now_s, arming=arming)
+        if self._scenario.drive_back:
+            state.parked = tuple(r.name for r in self._roster.live(now_s) if r and r.parked)
+        driving = self._scenario.drive_back and state.epoch_s is not None and pace > 0
+        if state.phase != "placing" or driving:
+            self._result.min_gap_m = min(self._result.min_gap_m, truth.gap_m)
         if state.phase == "placing":
-            if truth.placed_for != state.number or self.unready(now_s):
+            self.waiting_for = self._unready(truth)
+            placed = self._scenario.drive_back or truth.placed_for == state.number
+            if self.waiting_for or not placed:
                 self._ended_s = now_s
             elif now_s - self._ended_s >= self._settle_s:
                 self._start(truth)
             return None
-        self._result.min_gap_m = min(self._result.min_gap_m, truth.gap_m)
         if state.phase == "running":
             self._judge(truth)
         due_s = self._began_s + self._schedule_s if self._schedule_s else self._ended_s + HALT_S
         return self._close(truth) if state.phase == "over" and now_s > due_s - 1e-6 else None
 
-    def unready(self, now_s: float) -> list[str]:
-        """The robots that a hunt would have to wait for. Only the first hunt waits for any."""
-        reports = zip(self._roster.names, self._roster.live(now_s), strict=True)
-        late = [name for name, report in reports if report is None or report.state != "ready"]
-        return late if self.state.epoch_s is None else []
+    def _starts_m(self, hunt: int) -> tuple[Point, ...]:
+        if not self._scenario.drive_back:
+            return ()
+        return tuple(start[:2] for start in self._scenario.starts(self._seed, hunt))
+
+    def _unready(self, truth: Truth) -> dict[str, str]:
+        """Where robots are placed, only the first hunt waits for any."""
+        starts_m, found = self.state.starts_m, {}
+        if self.state.epoch_s is not None and not starts_m:
+            return {}
+        near_m = max(NEAR_START_M, self._arena.cell_m / 2)
+        for index, name in enumerate(self._roster.names):
+            if (report := self._roster.latest(index, truth.time_s)) is None:
+                found[name] = UNHEARD
+            elif report.state != "ready" or (starts_m and report.intent == "charge"):
+                found[name] = report.reason
+            elif starts_m and math.dist(truth.poses[index][:2], starts_m[index]) > near_m:
+                found[name] = "not at its start"
+        return found
 
     def _start(self, truth: Truth) -> None:
         state, self._began_s, self._outcomes = self.state, truth.time_s, []
+        self._driven_s = 0.0
         state.phase, state.loose, state.captured = "running", tuple(self._prey), ()
         state.epoch_s = truth.time_s if state.epoch_s is None else state.epoch_s
         self._late_before = truth.late_ticks
@@ -89,7 +124,8 @@ class Referee:
         sides_m = ((x_m + dx * arena.cell_m, y_m + dy * arena.cell_m) for dx, dy in DIRECTIONS)
         if all(any(math.dist(side, p) <= arena.cell_m / 2 for p in points_m) for side in sides_m):
             return "captured"
-        return "timeout" if self._result.duration_s > self._limit_s - 1e-6 else None
+        timed_s = self._result.duration_s if self._schedule_s else self._driven_s
+        return "timeout" if timed_s > self._limit_s - 1e-6 else None
 
     def _close(self, truth: Truth) -> HuntResult:
         state, result = self.state, self._result
@@ -98,7 +134,7 @@ class Referee:
         result.stranded, result.fewest_charges = truth.stranded, truth.fewest_charges
         self._contacts_before, self._ended_s = truth.contacts, truth.time_s
         state.number, state.phase = state.number + 1, "placing"
-        self._result = HuntResult(state.number)
+        self._result, state.starts_m = HuntResult(state.number), self._starts_m(state.number)
         if self._schedule_s:
             self._start(truth)
         return result

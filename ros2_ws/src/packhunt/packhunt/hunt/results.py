@@ -82,5 +82,5 @@ class Summary:
             f"Captured {self.captured} of {self.hunts}{mean} "
             f"({self.escaped} escaped, {self.timed_out} timed out).{prey}\n"
             f"Safety: {self.contacts} contacts{gap}, {self.stranded} stranded{late}.{charges}\n"
-            f"Simulated {self.sim_seconds:.0f} s in {self.wall_seconds:.1f} s."
+            f"{self.sim_seconds:.0f} s of the robots' time took {self.wall_seconds:.1f} s."
         )

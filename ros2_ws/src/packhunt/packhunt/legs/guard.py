@@ -8,18 +8,25 @@ import numpy as np
 from bsac_pkg import Interface
 from packhunt.legs.body import Body, by_name
 from packhunt.messages import HuntState
+from packhunt.needs.permit import Permit
 from packhunt.needs.senses import Input
+from packhunt.needs.watchdog import REAL_WATCHDOG_TIMEOUT_S
 from packhunt.readings import Floats
 from packhunt.scenario.joints import GuardLimits
 
 
 class JointGuard:
-    def __init__(self, interface: Interface, limits: GuardLimits) -> None:
+    def __init__(
+        self, interface: Interface, limits: GuardLimits, permit: Permit | None = None
+    ) -> None:
         self.body = Body(interface, limits.timeout_periods)
         self.need, self.reason = 1.0, "damping: starting up"
         """Of the latest command: the share of joints that were overruled, and why."""
         self.emergency_stop = False
-        self._limits = limits
+        self.base_fault = ""
+        self.watchdog = Input("heartbeat from the watchdog", REAL_WATCHDOG_TIMEOUT_S, True)
+        """Heeded on a real robot, whose controller may keep its last effort for good."""
+        self._limits, self.permit = limits, permit
         joints = interface.joints
         self._limit_nm = limits.torque_share * np.array([j.effort_limit_nm for j in joints])
         low, high = np.array([j.position_limits_rad or (-math.inf, math.inf) for j in joints]).T
@@ -28,8 +35,11 @@ class JointGuard:
         self._wanted = Input("command", self.body.timeout_s, np.zeros(len(joints)))
         self._fallen = self._being_placed = False
 
-    def on_episode(self, state: HuntState) -> None:
-        self._being_placed = state.phase == "placing"
+    def on_episode(self, state: HuntState, now_s: float = 0.0) -> None:
+        if self.permit is None:
+            self._being_placed = state.phase == "placing"
+        elif self.permit.on_arming(state.arming, now_s):
+            self._fallen = False
 
     def on_wanted(self, names: Sequence[str], efforts_nm: Sequence[float], now_s: float) -> Floats:
         """The efforts to send in their place, in the order of `body.names`."""
@@ -47,9 +57,12 @@ class JointGuard:
             # Latched until the next episode, so that a robot does not kick whoever picks it up.
             self._fallen = self._is_down() or (self._fallen and not self._being_placed)
         if self.emergency_stop:
+            if self.permit:  # A reset alone must not set a real robot going.
+                self.permit.revoke("disarmed by an emergency stop")
             return "emergency stop"
         fallen = "it has fallen" if self._fallen else None
-        return self.body.fault(now_s) or fallen or self._wanted.fault(now_s)
+        refusal = self.permit and (self.watchdog.fault(now_s) or self.permit.refusal(now_s))
+        return self.body.fault(now_s) or fallen or refusal or self._wanted.fault(now_s)
 
     def _is_down(self) -> bool:
         _, x, y, _ = self.body.imu.value.orientation
@@ -58,19 +71,23 @@ class JointGuard:
 
     def _judge(self, now_s: float) -> Floats:
         positions_rad, speeds_radps = self.body.joints.value
-        if fault := self.body.joints.fault(now_s):
-            # Damping an old speed would be a constant push.
-            self.need, self.reason = 1.0, f"limp: {fault}"
+        fault, permit = self.fault(now_s), self.permit
+        limit_nm = self._limit_nm * permit.share if permit else self._limit_nm
+        # Damping an old speed would be a constant push, and so would any that outlived us.
+        unsafe = self.base_fault or self.body.joints.fault(now_s)
+        unleashed = not permit or (permit.armed and not self.watchdog.fault(now_s))
+        if unsafe or not unleashed:
+            self.need, self.reason = 1.0, f"limp: {unsafe or fault}"
             return np.zeros_like(speeds_radps)
-        if fault := self.fault(now_s):
+        if fault:
             self.need, self.reason = 1.0, f"damping: {fault}"
-            reach_radps = self._limit_nm / self._limits.damping_nms_per_rad
+            reach_radps = limit_nm / self._limits.damping_nms_per_rad
             return -self._limits.damping_nms_per_rad * speeds_radps.clip(-reach_radps, reach_radps)
         top_radps = self._limits.speed_limit_radps
         may_rise = (positions_rad < self._high_rad) & (speeds_radps < top_radps)
         may_fall = (positions_rad > self._low_rad) & (speeds_radps > -top_radps)
         wanted_nm = self._wanted.value
-        efforts_nm = wanted_nm.clip(-self._limit_nm * may_fall, self._limit_nm * may_rise)
+        efforts_nm = wanted_nm.clip(-limit_nm * may_fall, limit_nm * may_rise)
         held = np.abs(efforts_nm - wanted_nm) > 1e-4 * self._limit_nm
         self.need = int(held.sum()) / len(held)
         self.reason = "held back by a joint's limits" if self.need else "clear"

@@ -26,7 +26,6 @@ def _lost_sensor(s: Situation) -> float:
 # No weight can turn these off: each stops the robot whatever the scenario says.
 FIXED = [
     Feature("emergency_stop", "safety", lambda s: s.emergency_stop, "emergency stop", "stop"),
-    Feature("stale_input", "safety", lambda s: s.stale is not None, lambda s: str(s.stale), "stop"),
     Feature(
         "base_fault",
         "safety",
@@ -34,6 +33,8 @@ FIXED = [
         lambda s: f"the base reports: {s.senses.base_fault}",
         "stop",
     ),
+    Feature("stale_input", "safety", lambda s: s.stale is not None, lambda s: str(s.stale), "stop"),
+    Feature("no_permit", "safety", lambda s: bool(s.refusal), lambda s: str(s.refusal), "stop"),
 ]
 WEIGHTED = [
     Feature(

@@ -9,19 +9,40 @@ from packhunt.scenario.pursuit import PoseSource
 BLEND = 0.25
 JUMP_M = 0.02
 JUMP_RAD = 0.15
+# On odometry alone a robot may be a clearance out after this far.
+DOUBT_AFTER_M = 1.0
+BLIND_M = {"tracker": math.inf, "amcl": 1.0, "marks": 10.0}
+# No wheels do this, so the base's driver has started afresh from another origin.
+RESET_M, RESET_MPS, RESET_RAD, RESET_RADPS = 0.1, 2.0, 0.5, 10.0
+# A driver does not count the travel while it is unplugged.
+UNCOUNTED_S = 0.5
+_LOST = {
+    "tracker": "no pose has arrived",
+    "amcl": "AMCL has not placed it; give it an initial pose",
+    "marks": "stand it on its mark, then run `packhunt arm --on-marks`",
+}
 
 
 class Localiser:
     def __init__(self, source: PoseSource) -> None:
         self.pose: Pose | None = None
+        self._source = source.source
         self._jump_m, self._jump_rad = JUMP_M + 6 * source.noise_m, JUMP_RAD + 6 * source.noise_rad
+        self._blind_m, self._most_blind_m = 0.0, source.blind_m or BLIND_M[source.source]
         self._trail: deque[tuple[float, Pose]] = deque()
+        self._early: Pose | None = None
+        """One that came before any odometry, and will not be sent again."""
         self.trust()
 
     @property
     def doubted(self) -> bool:
-        """The pose has jumped and not jumped back. There is no telling which side was right."""
-        return self._is_jump(*self._jumped)
+        """The pose has drifted, or has jumped and not jumped back: either side may be right."""
+        return self._blind_m > DOUBT_AFTER_M or self._is_jump(*self._jumped)
+
+    def fault(self) -> str | None:
+        if self._blind_m > self._most_blind_m:
+            return f"{self._most_blind_m:g} m on odometry alone; {_LOST[self._source]}"
+        return None if self.pose else _LOST[self._source]
 
     def trust(self) -> None:
         """Forget the jumps so far, as when someone has put the robot down elsewhere."""
@@ -29,20 +50,35 @@ class Localiser:
 
     def on_odometry(self, odometry: Pose, now_s: float) -> None:
         trail = self._trail
-        if trail and self.pose is not None:
-            self.pose = self.pose.carried(trail[-1][1], odometry)
+        if trail:
+            (then_s, then), step_m = trail[-1], math.dist(trail[-1][1][:2], odometry[:2])
+            step_s, turn_rad = abs(now_s - then_s), abs(wrap(odometry.yaw_rad - then.yaw_rad))
+            leapt = step_m > RESET_M + RESET_MPS * step_s
+            leapt |= turn_rad > RESET_RAD + RESET_RADPS * step_s
+            if leapt or (self._source == "marks" and step_s > UNCOUNTED_S):
+                trail.clear()
+                self.pose = self.pose if self._source == "tracker" else None
+            elif self.pose is not None:
+                self.pose = self.pose.carried(then, odometry)
+                self._blind_m += step_m
         trail.append((now_s, odometry))
         while not 0 <= now_s - trail[0][0] <= MAX_STAMP_AGE_S:
             trail.popleft()
+        if self._early is not None:
+            self.pose, self._early = self._early, None
 
     def on_pose(self, measured: Pose, true_at_s: float) -> None:
-        trail = self._trail
+        trail, self._blind_m = self._trail, 0.0
         if not trail:
+            self._early = None if self._source == "tracker" else measured
             return
         then = next(
             (pose for at_s, pose in reversed(trail) if at_s < true_at_s + 1e-3), trail[0][1]
         )
         found = measured.carried(then, trail[-1][1])
+        if self._source != "tracker":  # It comes seldom, and has been filtered already.
+            self.pose = found
+            return
         x_m, y_m, yaw_rad = self.pose or found
         dx_m, dy_m, turn_rad = found.x_m - x_m, found.y_m - y_m, wrap(found.yaw_rad - yaw_rad)
         if self._is_jump(dx_m, dy_m, turn_rad):

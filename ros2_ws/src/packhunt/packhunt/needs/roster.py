@@ -47,6 +47,10 @@ class Roster:
         self._settle(now_s)
         return self._live
 
+    def latest(self, robot: int, now_s: float) -> Report | None:
+        """Its report, with a pose or without, unless it has fallen silent."""
+        return self._reports[robot] if now_s - self._heard_s[robot] <= self._timeout_s else None
+
     def discs(self, now_s: float) -> Floats:
         """For each robot, a shape that holds it wherever it can have got to since it was seen."""
         self._settle(now_s)
@@ -56,6 +60,10 @@ class Roster:
         """How many robots may not be where they were last heard to be."""
         self._settle(now_s)
         return self._unsure
+
+    def doubted(self, now_s: float) -> str | None:
+        """A robot that may be far from where it says."""
+        return next((r.name for r in self.live(now_s) if r and r.pose_doubted), None)
 
     def _settle(self, now_s: float) -> None:
         if now_s == self._settled_s:

@@ -33,9 +33,10 @@ class SafetyFilter:
         self._program = WheelProgram(robot.body)
         # A lidar sees only another robot's lidar, which the rest of that robot overhangs.
         self._overhang_m = max(
-            other.body.radius_m + math.hypot(*other.body.lidar.offset_m[:2])
+            other.body.radius_m + (math.hypot(*other.lidar.offset_m[:2]) if other.lidar else 0.0)
             for other in scenario.robots
         )
+        self._blind = robot.lidar is None and robot.presence == "robot"
 
     def filter(self, wanted: Twist, now_s: float) -> Verdict:
         """`wanted` is finite, and the senses have no fault."""
@@ -58,6 +59,8 @@ class SafetyFilter:
         senses, body, limits = self._senses, self._body, self._limits
         if senses.bumped_way * wanted.speed_mps > 0:
             return 0.0, "the bumper"
+        if self._blind and (name := self._roster.doubted(now_s)):
+            return 0.0, f"{name}, whose pose is in doubt, and no lidar to see it by"
         # Allow for the ground covered and the turn made since the odometry was read.
         odometry, age_s = senses.odometry.value, now_s - senses.odometry.arrived_s
         margin_m = body.radius_m + limits.clearance_m + self._speed_limit_mps * age_s

@@ -68,14 +68,19 @@ def _returns(
 
 class Senses:
     def __init__(self, scenario: PursuitScenario, robot: Robot) -> None:
-        safety = scenario.safety
-        self._lidar, self._pose_delay_s = robot.body.lidar, scenario.pose.delay_s
+        safety, source = scenario.safety, scenario.pose_of(robot)
+        self._lidar, self._pose_delay_s = robot.lidar, source.delay_s
         self._horizon_m = robot.body.radius_m + safety.clearance_m + LIDAR_HORIZON_M
-        self.localiser, self.wheels = Localiser(scenario.pose), Wheels(robot.body)
-        self.shared_pose = Input("pose", safety.pose_timeout_s, ORIGIN)
+        self.localiser, self.wheels = Localiser(source), Wheels(robot.body)
+        # Silence is normal from the others, and the localiser limits how far the robot goes in it.
+        timeout_s = safety.pose_timeout_s if source.source == "tracker" else math.inf
+        self.shared_pose = Input("pose", timeout_s, ORIGIN)
         self.odometry = Input("odometry", safety.odometry_timeout_s, Odometry(ORIGIN, STOP))
         self.returns: Input[Floats] = Input("scan", safety.scan_timeout_s, np.zeros((0, 5)))
         """As shapes in the odometry's frame, where they hold still as the robot moves on."""
+        if self._lidar is None:
+            self.returns = Input("scan", math.inf, self.returns.value)
+            self.returns.update(self.returns.value, 0.0)
         self.bad_beams = 0.0
         """Their share in the last scan."""
         self.battery = Input("battery reading", BATTERY_TIMEOUT_S, Battery(1.0, False))
@@ -105,7 +110,7 @@ class Senses:
         self.bumped_way = (self.bumped_way or self._last_way) if pressed else 0.0
 
     def on_scan(self, scan: Scan, now_s: float) -> None:
-        if self.odometry.fault(now_s):
+        if (lidar := self._lidar) is None or self.odometry.fault(now_s):
             return  # There is no telling where these returns lie.
         beams = len(scan.ranges_m)
         self.bad_beams = int(np.count_nonzero(np.isnan(scan.ranges_m))) / beams if beams else 1.0
@@ -115,23 +120,25 @@ class Senses:
             and self.bad_beams < MAX_BAD_BEAMS
         )
         pose = self.odometry.value.pose
+        way = math.copysign(1.0, lidar.rotation[2, 2])  # Upside down, it sweeps the other way.
+        facing_rad = pose.yaw_rad + math.atan2(lidar.rotation[1, 0], lidar.rotation[0, 0])
         points = _returns(
             scan.ranges_m,
-            pose.yaw_rad + scan.first_rad,
-            scan.step_rad,
+            facing_rad + way * scan.first_rad,
+            way * scan.step_rad,
             scan.min_m,
             min(scan.max_m, self._horizon_m),
-            *pose.to_world(*self._lidar.offset_m[:2]),
+            *pose.to_world(*lidar.offset_m[:2]),
         )
         self.returns.update(points, now_s, good)
 
     def fault(self, now_s: float) -> str | None:
         return (
             self.odometry.fault(now_s)
+            or self.localiser.fault()
             or self.shared_pose.fault(now_s)
             or self.returns.fault(now_s)
             or self.battery.fault(now_s)
-            or (None if self.localiser.pose else "no pose has arrived")
         )
 
 

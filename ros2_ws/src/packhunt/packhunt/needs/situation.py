@@ -29,3 +29,5 @@ class Situation:
     """1 while its pack lacks a hunter, or another robot claims its side."""
     exploration: float
     """What the scenario's schedule allows in this hunt."""
+    refusal: str | None = None
+    """Why a real robot has no leave to move."""

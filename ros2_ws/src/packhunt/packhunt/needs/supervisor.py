@@ -9,16 +9,19 @@ from packhunt.needs.energy import EnergyPlanner
 from packhunt.needs.features import load_features
 from packhunt.needs.hierarchy import Hierarchy, Ruling
 from packhunt.needs.negotiation import Negotiation
+from packhunt.needs.permit import Permit
 from packhunt.needs.safety import SafetyFilter, Verdict
 from packhunt.needs.senses import Input, Senses
 from packhunt.needs.situation import Situation
 from packhunt.needs.surroundings import nearby
 from packhunt.needs.tasks import Task, Tasks
+from packhunt.needs.watchdog import REAL_WATCHDOG_TIMEOUT_S
 from packhunt.readings import CONTROL_PERIOD_S, STOP, Pose, Twist, all_finite
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 
 REFEREE_TIMEOUT_S = 1.0
 ENERGY_PERIOD_TICKS = 10
+_NO_HUNT = HuntState(0.0, 0, "over")
 
 
 class Tick(NamedTuple):
@@ -29,14 +32,20 @@ class Tick(NamedTuple):
 
 
 class Supervisor:
-    def __init__(self, scenario: PursuitScenario, robot: Robot, negotiation: Negotiation) -> None:
+    def __init__(
+        self, scenario: PursuitScenario, robot: Robot, negotiation: Negotiation, real: bool = False
+    ) -> None:
         self.name = robot.name
         self.senses = Senses(scenario, robot)
         self.emergency_stop = False
-        self.watchdog = Input("heartbeat from the watchdog", 1.5 * CONTROL_PERIOD_S, True)
+        self.permit = Permit(scenario.fingerprint, scenario.gamepad) if real else None
+        timeout_s = REAL_WATCHDOG_TIMEOUT_S if real else 1.5 * CONTROL_PERIOD_S
+        self.watchdog = Input("heartbeat from the watchdog", timeout_s, True)
         """Without it, nothing would stop the robot if this supervisor died."""
         self._scenario, self._negotiation, self._roster = scenario, negotiation, negotiation.roster
         self._me = self._roster.names.index(robot.name)
+        marked = scenario.pose_of(robot).source == "marks"
+        self._mark = scenario.starts(seed=0, hunt=0)[self._me] if marked else None
         self._filter = SafetyFilter(scenario, robot, self.senses, self._roster)
         self._hierarchy = Hierarchy(load_features(scenario.needs), scenario.needs.weights)
         self._energy, self._deadlock = EnergyPlanner(scenario, robot), Deadlock()
@@ -48,8 +57,12 @@ class Supervisor:
 
     def on_hunt(self, state: HuntState, now_s: float) -> None:
         self._hunt.update(state, now_s)
-        if state.phase == "placing":
+        if state.phase == "placing" and not self._scenario.drive_back:
             self.senses.localiser.trust()
+        if self.permit and self.permit.on_arming(state.arming, now_s):
+            self.senses.localiser.trust()
+            if self._mark and state.arming and state.arming.on_marks:
+                self.senses.on_pose(self._mark, now_s, now_s)
 
     def on_wanted(self, wanted: Twist, now_s: float) -> Twist:
         """The command to send to the motors in its place."""
@@ -63,18 +76,22 @@ class Supervisor:
         if pose and self._ticks % ENERGY_PERIOD_TICKS == 0 and not senses.battery.fault(now_s):
             self._energy.update(battery, pose, senses.wheels.strength, team, now_s)
         self._ticks += 1
+        if self.permit and self.emergency_stop:  # A reset alone must not set a real robot going.
+            self.permit.revoke("disarmed by an emergency stop")
         situation = self._situation(pose, team, now_s)
         ruling = self._hierarchy.rule(situation)
         self._halted, intent = ruling.action == "stop", self._intent(ruling)
         claim, task = NO_CLAIM, Task(Orders(now_s), "stopped" if self._halted else "waiting")
-        loose = () if self._hunt.fault(now_s) else self._hunt.value.loose
+        hunt = _NO_HUNT if self._hunt.fault(now_s) else self._hunt.value
         if pose:
             # Worked out even when halted, so that a robot on a dock keeps its claim to it.
-            claim = self._negotiation.plan(now_s, loose).get(self.name, NO_CLAIM)
+            claim = self._negotiation.plan(now_s, hunt.loose).get(self.name, NO_CLAIM)
             if intent != "hold":
-                task = self._tasks.task(claim, loose, pose, now_s)
+                task = self._tasks.task(claim, intent, hunt, pose, now_s)
                 task = self._with_surroundings(task, pose, team)
         self._shortfall = task.shortfall
+        if self.permit and task.parked:  # It must not drive off from under someone's hands.
+            self.permit.revoke("parked; swap its battery")
         if ruling.level in ("learning", "none"):
             task.orders.exploration = situation.exploration
         report = Report(
@@ -93,20 +110,29 @@ class Supervisor:
             battery.charging,
             ruling.capability,
             self._deadlock.stuck,
+            self.emergency_stop,
+            self.permit is None or self.permit.armed,
+            task.parked,
         )
         silent = now_s - self._wanted.arrived_s > 1.5 * CONTROL_PERIOD_S
         return Tick(report, task.orders, self._command(now_s) if silent or self._halted else None)
+
+    def _refusal(self, now_s: float) -> str | None:
+        return self.permit.refusal(now_s) if self.permit else None
 
     def _stale(self, now_s: float) -> str | None:
         return self.senses.fault(now_s) or self._wanted.fault(now_s) or self.watchdog.fault(now_s)
 
     def _command(self, now_s: float) -> Twist:
         # What arrived since the last tick counts at once.
-        if self._halted or self.emergency_stop or self._stale(now_s):
+        if self._halted or self.emergency_stop or self._stale(now_s) or self._refusal(now_s):
             self._verdict = Verdict(STOP)
         else:
             self._verdict = self._filter.filter(self._wanted.value, now_s)
-        return self.senses.wheels.match(self._verdict.command)
+        command = self._verdict.command
+        if self.permit and command != STOP:
+            command = Twist(*(self.permit.share * part for part in command))
+        return self.senses.wheels.match(command)
 
     def _situation(self, pose: Pose | None, team: list[Report | None], now_s: float) -> Situation:
         fence = self._scenario.arena.fence
@@ -125,6 +151,7 @@ class Supervisor:
             energy_need=self._energy.need,
             pack_shortfall=self._shortfall,
             exploration=self._scenario.learning.exploration_in(self._hunt.value.number),
+            refusal=self._refusal(now_s),
         )
 
     def _intent(self, ruling: Ruling) -> Intent:

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from falcon_pkg.game import DIRECTIONS, PACK_SIZE
-from packhunt.messages import Claim, Orders, Point, Report
+from packhunt.messages import Claim, HuntState, Intent, Orders, Point, Report
 from packhunt.needs.deadlock import Stalemate
 from packhunt.needs.negotiation import Negotiation
 from packhunt.readings import Pose
@@ -13,6 +13,7 @@ from packhunt.scenario.pursuit import PursuitScenario, Robot
 
 SIDE_NAMES = ("north", "east", "south", "west")
 AT_POST_M = 0.15
+AT_START_M = 0.04
 RING_CELLS = 2.5
 STAND_OFF_M = 0.5
 
@@ -23,18 +24,19 @@ class Task(NamedTuple):
     arrived: bool = True
     """There is nowhere that it should be getting to."""
     shortfall: float = 0.0
+    parked: bool = False
 
 
 class Tasks:
     def __init__(self, scenario: PursuitScenario, robot: Robot, negotiation: Negotiation) -> None:
         self._arena, self._robot, self._negotiation = scenario.arena, robot, negotiation
         self._predators = {predator.name for predator in scenario.predators}
-        self._stalemate = Stalemate()
+        self._me, self._stalemate = negotiation.roster.names.index(robot.name), Stalemate()
         self._post_m = scenario.fixed_starts_m[robot.name] if scenario.schedule_s else None
 
-    def task(self, claim: Claim, loose: tuple[str, ...], pose: Pose, now_s: float) -> Task:
+    def task(self, claim: Claim, intent: Intent, hunt: HuntState, pose: Pose, now_s: float) -> Task:
         team = [report for report in self._negotiation.roster.live(now_s) if report]
-        if self._robot.name in loose:
+        if self._robot.name in hunt.loose:
             predators_m = tuple(r.position_m for r in team if r.name in self._predators)
             return Task(Orders(now_s, "flee", pose, predators_m=predators_m), "fleeing")
         prey = next((report for report in team if report.name == claim.prey), None)
@@ -43,6 +45,12 @@ class Tasks:
         if claim.dock is not None:
             dock_m, name = self._arena.docks_m[claim.dock], f"dock {claim.dock + 1}"
             return _errand(dock_m, DOCK_RADIUS_M / 2, name, pose, now_s)
+        start_m = hunt.starts_m[self._me] if self._me < len(hunt.starts_m) else self._post_m
+        if start_m is not None and intent == "charge" and not self._arena.docks_m:
+            task = _errand(start_m, AT_POST_M, "its start for a battery swap", pose, now_s)
+            return task._replace(parked=task.arrived)
+        if hunt.starts_m and start_m is not None and hunt.phase == "placing":
+            return _errand(start_m, AT_START_M, "its start", pose, now_s)
         if self._post_m is not None:
             return _errand(self._post_m, AT_POST_M, "its post", pose, now_s)
         return Task(Orders(now_s), "waiting")

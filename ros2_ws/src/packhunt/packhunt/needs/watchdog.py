@@ -2,11 +2,13 @@
 
 # Counted in ticks seen, not in time: a watchdog that was itself held up must not cry wolf.
 SILENT_TICKS = 3
+# For its own heartbeat. On a real robot it keeps its own time; in simulation all tick as one.
+REAL_WATCHDOG_TIMEOUT_S = 0.3
 
 
 class Watchdog:
-    def __init__(self) -> None:
-        self.silent_ticks = 0
+    def __init__(self, patience_ticks: int = SILENT_TICKS) -> None:
+        self.silent_ticks, self._patience_ticks = 0, patience_ticks
 
     def on_command(self) -> None:
         self.silent_ticks = 0
@@ -14,4 +16,4 @@ class Watchdog:
     def tick(self) -> bool:
         """Call once a control period. True when zero must be sent."""
         self.silent_ticks += 1
-        return self.silent_ticks >= SILENT_TICKS
+        return self.silent_ticks >= self._patience_ticks

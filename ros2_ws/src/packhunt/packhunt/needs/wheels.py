@@ -18,7 +18,7 @@ class Wheels:
     def __init__(self, body: RobotType) -> None:
         self.strength = 1.0
         """Of the weaker wheel: the share of its commanded speed that it reaches."""
-        self._body = body
+        self._body, self._coarse_radps = body, 3 * body.speed_step_mps / body.wheel_radius_m
         self._shares, self._expected_radps = [1.0, 1.0], [0.0, 0.0]
         self._sent_radps = 0.0, 0.0
         self._seen_s = -math.inf
@@ -34,7 +34,9 @@ class Wheels:
             wanted = expected[wheel] = expected[wheel] + follow * (
                 self._sent_radps[wheel] - expected[wheel]
             )
-            error_radps = reached_radps - shares[wheel] * wanted
+            # A base rounds a command that is this slow, perhaps to nothing.
+            coarse = abs(wanted) < self._coarse_radps
+            error_radps = 0.0 if coarse else reached_radps - shares[wheel] * wanted
             share = shares[wheel] + ADAPTATION * error_radps * wanted / (wanted**2 + NOISE_RADPS**2)
             shares[wheel] = min(1.0, max(0.0, share + HOPE_PER_S * step_s * (share < STUCK + 0.1)))
         self.strength = min(shares)

@@ -10,10 +10,12 @@ from packhunt.graph.run import Run
 from packhunt.hunt.results import HuntResult
 from packhunt.legs.results import EpisodeResult
 from packhunt.messages import Report, encode
+from packhunt.nodes import topics
 from packhunt.nodes.base import BaseNode
 
 STATUS_PERIOD_S = 0.2
 PATIENCE_S = 120.0
+REAL_ADVICE = "; start `packhunt robot` on each robot, then try `packhunt doctor`"
 
 
 class Announcer:
@@ -34,7 +36,10 @@ class Announcer:
         self._results: list[HuntResult | EpisodeResult] = []
         self._began_s: tuple[float, float] | None = None
         self._moving_s = time.monotonic()
-        node.create_timer(STATUS_PERIOD_S, self._watch)
+        self._paused, self._said = False, ""
+        node.listen(topics.RECORDING, lambda _: setattr(self, "may_start", True))
+        node.listen(topics.PAUSE, lambda m: setattr(self, "_paused", m.data), 10, lossless=True)
+        node.every(STATUS_PERIOD_S, self._watch)
 
     def started(self) -> None:
         self._began_s = self._began_s or (self._node.now_s, time.monotonic())
@@ -51,14 +56,16 @@ class Announcer:
             print(self._summarise(self._results, *self._elapsed_s()), flush=True)
 
     def _watch(self) -> None:
-        self.may_start = self.may_start or "recorder" in self._node.get_node_names()
-        status, held_up = self._status()
-        if not held_up:
+        status, held_up = self._status() if self.may_start else ("waiting for the recorder", True)
+        if not held_up or self._paused:
             self._moving_s = time.monotonic()
         elif time.monotonic() - self._moving_s > PATIENCE_S:
-            raise RunError(f"gave up {status}; a robot's `needs` topic says what it lacks")
+            raise RunError(f"gave up {status}" + (REAL_ADVICE if self._run.real else ""))
         if self._run.events:
             print(encode(Event(status, *self._elapsed_s(), reports=self._reports())), flush=True)
+        elif self._run.real and status.startswith("waiting") and status != self._said:
+            self._said = status
+            print(status, flush=True)
 
     def _elapsed_s(self) -> tuple[float, float]:
         sim_s, wall_s = self._began_s or (self._node.now_s, time.monotonic())

@@ -4,33 +4,65 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from packhunt.messages import M, decode
 from packhunt.nodes import convert, topics
 from packhunt.nodes.topics import Topic
+from packhunt.readings import CONTROL_PERIOD_S
+
+LOOK_PERIOD_S = 0.25
+_ONLOOKERS = ("_", "recorder", "rosbag2", "doctor", "watchdog", "rqt", "plotjuggler", "foxglove")
+
+
+def is_onlooker(end: Any) -> bool:
+    """Whether a subscriber is a tool, whose type says nothing of what the robot takes."""
+    return end.node_name.startswith(_ONLOOKERS) and "UNKNOWN" not in end.node_name
 
 
 class BaseNode(Node):
     linger_s = 0.0
     """How long it keeps listening once told to stop."""
 
-    def __init__(self, name: str, robot: str = "") -> None:
+    def __init__(self, name: str, robot: str = "", real: bool = False) -> None:
         # Everything is set in the scenario, and each service would only slow discovery.
         super().__init__(name, namespace=robot, start_parameter_services=False)
-        self.now_s = 0.0
+        self.real, self._simulated_s = real, 0.0
         self.done = False
         """Set to end the process."""
 
-    def follow_clock(self, on_tick: Callable[[], None] = lambda: None) -> None:
-        """Take `now_s` from /clock."""
+    @property
+    def now_s(self) -> float:
+        """Simulated time, or on a real robot the steady clock, which nobody can set."""
+        return time.monotonic() if self.real else self._simulated_s
+
+    @now_s.setter
+    def now_s(self, simulated_s: float) -> None:
+        self._simulated_s = simulated_s
+
+    @property
+    def stamp_s(self) -> float:
+        """For headers, which other ROS software compares with the wall clock."""
+        return time.time() if self.real else self._simulated_s
+
+    def every(self, period_s: float, callback: Callable[[], None]) -> Any:
+        return self.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def follow_clock(
+        self, on_tick: Callable[[], None] = lambda: None, period_s: float = CONTROL_PERIOD_S
+    ) -> None:
+        """Tick with /clock, or on a real robot by a timer."""
 
         def on_clock(message: Any) -> None:
             self.now_s = convert.seconds(message.clock)
             on_tick()
 
-        self.listen(topics.CLOCK, on_clock)
+        if self.real:
+            self.every(period_s, on_tick)
+        else:
+            self.listen(topics.CLOCK, on_clock)
 
     def sender(self, topic: Topic) -> Callable[[Any], None]:
         return self.create_publisher(topic.type, topic.name, 100).publish

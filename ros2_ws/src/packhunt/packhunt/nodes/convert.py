@@ -32,11 +32,14 @@ def json_message(message: Message) -> Any:
 
 
 def pose(message: Any) -> Pose:
-    q = message.orientation
+    return planar(message.position, message.orientation)
+
+
+def planar(place: Any, q: Any) -> Pose:
     sin, cos = 2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z
     # Trackers that lose a body send an all-zero quaternion, which is no heading at all.
     known = math.isfinite(sin + cos) and (sin or cos)
-    return Pose(message.position.x, message.position.y, math.atan2(sin, cos) if known else math.nan)
+    return Pose(place.x, place.y, math.atan2(sin, cos) if known else math.nan)
 
 
 def fill_pose(message: Any, value: Pose) -> None:

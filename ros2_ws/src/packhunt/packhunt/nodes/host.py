@@ -10,7 +10,7 @@ from collections.abc import Callable
 import rclpy
 from rclpy.signals import SignalHandlerOptions
 
-from packhunt.errors import InputError, RunError
+from packhunt.errors import COULD_NOT_START, InputError, RunError
 from packhunt.graph.run import Run
 from packhunt.nodes.base import BaseNode
 
@@ -32,6 +32,14 @@ NODE_CLASSES = {
     "predator": "pilot:PilotNode",
     "prey": "pilot:PilotNode",
     "watchdog": "watchdog:WatchdogNode",
+    "floor": "floor:FloorNode",
+    "driver": "driver:DriverNode",
+    "servos": "servos:ServosNode",
+    "virtual": "bodiless:VirtualNode",
+    "tracked": "bodiless:TrackedNode",
+    "station": "station:StationNode",
+    "arm": "arm:ArmNode",
+    "doctor": "doctor:DoctorNode",
     "gym_simulator": "gym_simulator:GymSimulatorNode",
     "controller": "joints:ControllerNode",
     "guard": "joints:GuardNode",
@@ -59,7 +67,7 @@ def host(
             executor.spin_once(POLL_S)
     except (InputError, RunError) as error:
         print(f"error: {error}", file=sys.stderr)
-        return 1
+        return 1 if nodes else COULD_NOT_START
     finally:
         for node in nodes:
             node.close()

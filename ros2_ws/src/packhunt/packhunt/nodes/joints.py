@@ -1,6 +1,6 @@
 """A jointed robot's controller and supervisor on the graph."""
 
-import array
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -8,91 +8,111 @@ from typing import Any
 import numpy as np
 
 from packhunt.graph.loading import load_joints
+from packhunt.graph.motors import Motors
 from packhunt.graph.run import Run
 from packhunt.legs.body import Body, Imu, Trunk
 from packhunt.legs.controller import Controller, load_policy
 from packhunt.legs.guard import JointGuard
 from packhunt.messages import HuntState, Report
+from packhunt.needs.permit import Permit
 from packhunt.nodes import convert, topics
 from packhunt.nodes.base import BaseNode
 from packhunt.nodes.estop import EmergencyStop
 from packhunt.nodes.needs import NeedsPublisher
+from packhunt.nodes.outlets import EffortOutlet
 from packhunt.nodes.topics import Topic
 from packhunt.readings import CONTROL_PERIOD_S, Floats
+from packhunt.scenario.joints import JointsScenario
 
 
-class JointNode(BaseNode):
-    """Keeps a `Body` up to date, and sends efforts."""
+def _connect(
+    node: BaseNode, scenario: JointsScenario, body: Body, after_joints: Callable[[], None]
+) -> None:
+    """Keep a `Body` up to date."""
 
-    def connect(self, body: Body, out: Topic, after_joints: Callable[[], None]) -> None:
-        self._efforts, self._publish = out.type(name=body.names), self.sender(out)
+    def on_imu(message: Any) -> None:
+        q, turn = message.orientation, message.angular_velocity
+        body.on_imu(Imu((q.w, q.x, q.y, q.z), (turn.x, turn.y, turn.z)), node.now_s)
 
-        def on_imu(message: Any) -> None:
-            q, turn = message.orientation, message.angular_velocity
-            body.on_imu(Imu((q.w, q.x, q.y, q.z), (turn.x, turn.y, turn.z)), self.now_s)
+    def on_odom(message: Any) -> None:
+        v = message.twist.twist.linear
+        body.on_trunk(Trunk(message.pose.pose.position.z, (v.x, v.y, v.z)), node.now_s)
 
-        def on_odom(message: Any) -> None:
-            v = message.twist.twist.linear
-            body.on_trunk(Trunk(message.pose.pose.position.z, (v.x, v.y, v.z)), self.now_s)
+    def on_joints(message: Any) -> None:
+        body.on_joints(message.name, message.position, message.velocity, node.now_s)
+        after_joints()
 
-        def on_joints(message: Any) -> None:
-            body.on_joints(message.name, message.position, message.velocity, self.now_s)
-            after_joints()
-
-        self.listen(topics.IMU, on_imu)
-        self.listen(topics.ODOM, on_odom)
-        self.listen(topics.JOINTS, on_joints)
-
-    def send(self, efforts_nm: Floats | None) -> None:
-        if efforts_nm is not None:
-            convert.fill_time(self._efforts.header.stamp, self.now_s)
-            self._efforts.effort = array.array("d", efforts_nm.tolist())
-            self._publish(self._efforts)
+    for topic, callback in (topics.IMU, on_imu), (topics.ODOM, on_odom), (topics.JOINTS, on_joints):
+        node.listen(Topic(scenario.topic(topic.name), topic.type), callback)
 
 
-class ControllerNode(JointNode):
+def _named(node: BaseNode, topic: Topic, names: list[str]) -> EffortOutlet:
+    motors = Motors(topic=topic.name, type="JointState", joints=tuple(names))
+    return EffortOutlet(node, motors, names, frame="")
+
+
+class ControllerNode(BaseNode):
     def __init__(self, run: Run, robot: str) -> None:
-        super().__init__("controller", robot)
-        controller = Controller(load_joints(run))
+        super().__init__("controller", robot, run.real)
+        scenario = load_joints(run)
+        self._controller = Controller(scenario)
+        self._outlet = _named(self, topics.EFFORT_WANTED, self._controller.body.names)
         self.follow_clock()
-        self.connect(
-            controller.body,
-            topics.EFFORT_WANTED,
-            lambda: self.send(controller.efforts_nm(self.now_s)),
-        )
+        _connect(self, scenario, self._controller.body, self._answer)
+
+    def _answer(self) -> None:
+        if (efforts_nm := self._controller.efforts_nm(self.now_s)) is not None:
+            self._outlet.send(efforts_nm.tolist())
 
 
-class GuardNode(JointNode):
+class GuardNode(BaseNode):
     def __init__(self, run: Run, robot: str) -> None:
-        super().__init__("supervisor", robot)
+        super().__init__("supervisor", robot, run.real)
         scenario = load_joints(run)
         self._robot, self._reported_s = robot, 0.0
-        self._guard = guard = JointGuard(load_policy(scenario).interface, scenario.guard)
+        permit = Permit(scenario.fingerprint, scenario.gamepad) if run.real else None
+        self._guard = guard = JointGuard(load_policy(scenario).interface, scenario.guard, permit)
+        names = guard.body.names
+        self._outlets = [_named(self, topics.EFFORT, names)]
+        if scenario.hardware.controller:
+            motors = Motors.of_joints(scenario.hardware, names)
+            self._outlets.append(EffortOutlet(self, motors, names, frame=""))
         self._needs, self._send_report = NeedsPublisher(self, robot), self.sender(topics.TEAM)
-        self.follow_clock(self._tick)
-        self.connect(guard.body, topics.EFFORT, lambda: self.send(guard.after_readings(self.now_s)))
+        self.follow_clock(self._tick, min(guard.body.period_s, CONTROL_PERIOD_S))
+        _connect(self, scenario, guard.body, lambda: self._send(guard.after_readings(self.now_s)))
         EmergencyStop(self, robot, partial(setattr, guard, "emergency_stop"))
-        self._watched = False
-        """No episode starts until the watchdog is there."""
-        self.listen(topics.HEARTBEAT, lambda _: setattr(self, "_watched", True))
-        self.listen_json(topics.HUNT, HuntState, guard.on_episode)
+        self.listen(topics.HEARTBEAT, lambda _: guard.watchdog.update(True, self.now_s))
+        self.listen(topics.FAULT, lambda message: setattr(guard, "base_fault", message.data[:200]))
+        self.listen_json(topics.HUNT, HuntState, lambda state: guard.on_episode(state, self.now_s))
         self.listen(
-            topics.EFFORT_WANTED, lambda m: self.send(guard.on_wanted(m.name, m.effort, self.now_s))
+            topics.EFFORT_WANTED,
+            lambda m: self._send(guard.on_wanted(m.name, m.effort, self.now_s)),
         )
+        if permit and scenario.gamepad.deadman_button is not None:
+            joy = Topic(scenario.gamepad.full_topic, topics.JOY.type)
+            self.listen(joy, lambda message: permit.on_buttons(message.buttons, self.now_s))
 
     def close(self) -> None:
         # Nobody will be left to update a damping torque.
-        self.say_farewell(lambda: self.send(np.zeros(len(self._guard.body.names))))
+        self.say_farewell(lambda: self._send(np.zeros(len(self._guard.body.names))))
+
+    def _send(self, efforts_nm: Floats | None) -> None:
+        if efforts_nm is not None:
+            for outlet in self._outlets:
+                outlet.send(efforts_nm.tolist())
 
     def _tick(self) -> None:
         guard, now_s = self._guard, self.now_s
         if guard.body.joints.fault(now_s):  # Otherwise the readings that follow will answer.
-            self.send(guard.after_readings(now_s))
+            self._send(guard.after_readings(now_s))
         needs, ruling = {"safety": guard.need}, "safety" if guard.need else "none"
         self._needs.update(needs, ruling, guard.reason)
         if abs(now_s - self._reported_s) >= CONTROL_PERIOD_S:
             self._reported_s = now_s
-            ready = self._watched and not guard.fault(now_s)
+            # No episode starts until the watchdog is there.
+            ready = guard.watchdog.arrived_s > -math.inf and not guard.fault(now_s)
             report = Report(self._robot, now_s, "ready" if ready else "stopped")
             report.needs, report.ruling, report.reason = needs, ruling, guard.reason
+            report.emergency_stop = guard.emergency_stop
+            report.armed = guard.permit is None or guard.permit.armed
             self._send_report(convert.json_message(report))

@@ -32,5 +32,5 @@ class NeedsPublisher:
             values=[KeyValue(key="ruling", value=ruling), *values],
         )
         message = DiagnosticArray(status=[status])
-        convert.fill_time(message.header.stamp, now_s)
+        convert.fill_time(message.header.stamp, self._node.stamp_s)
         self._send(message)

@@ -1,54 +1,98 @@
 """The referee on the graph. Its process ends when the last hunt has."""
 
+from dataclasses import replace
+
 from packhunt.graph.loading import load_pursuit
 from packhunt.graph.run import Run
-from packhunt.hunt.referee import Referee
+from packhunt.hunt.referee import UNHEARD, Referee
 from packhunt.hunt.results import Summary
+from packhunt.hunt.station import Survey
 from packhunt.messages import Report, Truth
 from packhunt.needs.roster import Roster
 from packhunt.nodes import convert, topics
 from packhunt.nodes.announcer import Announcer
 from packhunt.nodes.base import BaseNode
+from packhunt.nodes.station import listening_operator
 
 HEARTBEAT_S = 0.2
+# Robots stop after a second without a word, so over a radio they get ten chances.
+REAL_HEARTBEAT_S = 0.09
+REARM_S = 1.0
 
 
 class RefereeNode(BaseNode):
     def __init__(self, run: Run, robot: str) -> None:
-        super().__init__("referee")
+        super().__init__("referee", real=run.real)
         scenario = load_pursuit(run)
-        self._roster = roster = Roster(scenario)
-        self._referee = Referee(scenario, roster, run.tracks)
+        self._roster = Roster(scenario)
+        self._referee = Referee(scenario, self._roster, run.tracks, run.seed)
         self._announcer = Announcer(self, run, Summary.of, self._status, self._reports)
-        self._told = (-1.0, -1, "")
-        self._send = self.sender(topics.HUNT)
-        self.listen_json(topics.TRUTH, Truth, self._on_truth, depth=100, lossless=True)
-        self.listen_json(
-            topics.TEAM, Report, lambda r: roster.hear(r, self.now_s), depth=2 * len(roster.names)
+        self._operator = listening_operator(self, scenario.fingerprint) if run.real else None
+        self._survey = None if run.simulated else Survey(scenario)
+        self._told, self._heartbeat_s = (
+            (-1.0, -1, ""),
+            REAL_HEARTBEAT_S if run.real else HEARTBEAT_S,
         )
+        self._send = self.sender(topics.HUNT)
+        self.listen_json(topics.TEAM, Report, self._on_report, depth=2 * len(scenario.robots))
+        if run.simulated:
+            self.listen_json(topics.TRUTH, Truth, self._on_truth, depth=100, lossless=True)
+        else:
+            self._send_truth = self.sender(topics.TRUTH)
+            self.follow_clock(self._survey_floor)
+        if run.real and run.simulated:
+            self._arming = self.every(REARM_S, self._arm_emulated_robots)
 
     def close(self) -> None:
+        if self._operator:
+            self._operator.arm(0.0)
+            state = replace(self._referee.state, arming=self._operator.arming)
+            self.say_farewell(lambda: self._send(convert.json_message(state)))
         self._announcer.close()
 
+    def _on_report(self, report: Report) -> None:
+        self._roster.hear(report, self.now_s)
+        if self._survey:
+            self._survey.hear(report)
+
+    def _survey_floor(self) -> None:
+        assert self._survey and self._operator
+        truth = self._survey.truth(self.now_s, counting=self._operator.arming.share > 0)
+        self._send_truth(convert.json_message(truth))
+        self._on_truth(truth)
+
+    def _arm_emulated_robots(self) -> None:
+        """Once, as a person would. Nothing arms real ones but a person."""
+        assert self._operator
+        reports = self._reports()
+        if len(reports) < len(self._roster.names):
+            return
+        if all(report.armed and report.pose for report in reports):
+            self._arming.cancel()
+        else:
+            self._operator.arm(1.0, on_marks=True)
+
     def _on_truth(self, truth: Truth) -> None:
-        self.now_s = truth.time_s
+        self.now_s = truth.time_s = self.now_s if self.real else truth.time_s
         if self.done or not self._announcer.may_start:
             return
-        if result := self._referee.on_truth(truth):
+        arming = self._operator.arming if self._operator else None
+        if result := self._referee.on_truth(truth, arming):
             self._announcer.finished(result)
         state = self._referee.state
         if state.phase == "running":
             self._announcer.started()
         changed = (state.number, state.phase) != self._told[1:]
-        if not self.done and (changed or self.now_s - self._told[0] >= HEARTBEAT_S):
-            self._told = self.now_s, state.number, state.phase
+        if not self.done and (changed or truth.time_s - self._told[0] >= self._heartbeat_s):
+            self._told = truth.time_s, state.number, state.phase
             self._send(convert.json_message(state))
 
     def _status(self) -> tuple[str, bool]:
-        state = self._referee.state
-        if state.phase == "placing" and (names := self._referee.unready(self.now_s)):
-            return f"waiting for {', '.join(names[:5])}", True
-        return f"hunt {state.number + 1}: {state.phase}, {self._referee.elapsed_s:.0f} s", False
+        """A lab may take its time to arm, or to swap a battery, once its robots have been heard."""
+        state, waiting_for = self._referee.state, self._referee.waiting_for.values()
+        lost = UNHEARD in waiting_for if self.real else bool(waiting_for)
+        return self._referee.status, lost and state.epoch_s is None
 
     def _reports(self) -> list[Report]:
-        return [report for report in self._roster.live(self.now_s) if report]
+        now_s, robots = self.now_s, range(len(self._roster.names))
+        return [report for robot in robots if (report := self._roster.latest(robot, now_s))]

@@ -6,7 +6,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped, TwistStamped
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import BatteryState, Imu, JointState, LaserScan
+from sensor_msgs.msg import BatteryState, Imu, JointState, Joy, LaserScan
 from std_msgs.msg import Bool, Empty, Float32, Header, String
 
 
@@ -27,6 +27,9 @@ ESTOP_ALL = Topic("/estop", Bool)
 RESET_ALL = Topic("/estop_reset", Empty)
 PAUSE = Topic("/pause", Bool)
 ARM = Topic("/arm", Float32)
+ARM_ON_MARKS = Topic("/arm_on_marks", Float32)
+JOY = Topic("/joy", Joy)
+RECORDING = Topic("/recording", Bool)
 
 POSE = Topic("pose", PoseStamped)
 ODOM = Topic("odom", Odometry)
@@ -46,7 +49,7 @@ IMU = Topic("imu", Imu)
 EFFORT_WANTED = Topic("effort_wanted", JointState)
 EFFORT = Topic("effort", JointState)
 
-SHARED = (CLOCK, TEAM, HUNT, TRUTH, EXPERIENCE, ESTOP_ALL, RESET_ALL, PAUSE, ARM)
+SHARED = (CLOCK, TEAM, HUNT, TRUTH, EXPERIENCE, ESTOP_ALL, RESET_ALL, PAUSE, ARM, ARM_ON_MARKS)
 WHEELED = (
     POSE,
     ODOM,

@@ -1,53 +1,66 @@
-"""Sends zero when a robot's supervisor falls silent.
+"""Sends zero when a robot's supervisor falls silent, and stops a serial base when its driver does.
 
-It knows nothing of the scenario and shares no process with the supervisor, so that little can
-take both down together.
+It loads no scenario and shares no process with either, so that little can take it down with them.
 """
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from packhunt.graph.run import Run
 from packhunt.needs.watchdog import SILENT_TICKS, Watchdog
 from packhunt.nodes import convert, topics
 from packhunt.nodes.base import BaseNode
+from packhunt.nodes.outlets import EffortOutlet, VelocityOutlet
+from packhunt_hardware import BASES
 
 OWN_FRAME = "watchdog"
+# Longer than for the supervisor: two programs on one port can garble each other's commands.
+DRIVER_SILENT_TICKS = 5
 
 
 class WatchdogNode(BaseNode):
     def __init__(self, run: Run, robot: str) -> None:
-        super().__init__("watchdog", robot)
-        self._watchdog = Watchdog()
-        self._last: tuple[Any, Callable[[Any], None]] | None = None
+        super().__init__("watchdog", robot, run.real)
+        self._motors = motors = run.motors
+        self._supervisor, self._driver = Watchdog(), Watchdog(DRIVER_SILENT_TICKS)
+        self._supervisor_heard = self._driver_at_large = False
         self._beat, self._send_beat = topics.HEARTBEAT.type(), self.sender(topics.HEARTBEAT)
+        self._outlet: VelocityOutlet | EffortOutlet
+        if motors.joints:
+            self._outlet = EffortOutlet(self, motors, motors.joints, OWN_FRAME)
+            self.listen(topics.EFFORT, self._on_effort)
+        else:
+            self._outlet = VelocityOutlet(self, motors, OWN_FRAME)
+            self.listen(topics.ORDERS, self._on_supervisor)
+        if motors.driver in BASES:  # Servos have a watchdog of their own, which is quicker.
+            self.listen(topics.FAULT, self._on_driver)
         self.follow_clock(self._tick)
-        for topic in (topics.COMMAND, topics.EFFORT):
-            self.listen(topic, partial(self._on_command, self.sender(topic)))
 
     def close(self) -> None:
-        self.say_farewell(self._send_zero)  # The supervisor may be in no state to.
+        self.say_farewell(self._outlet.stop)  # The supervisor may be in no state to.
 
-    def _on_command(self, send: Callable[[Any], None], message: Any) -> None:
+    def _on_effort(self, message: Any) -> None:
         if message.header.frame_id != OWN_FRAME:
-            self._watchdog.on_command()
-            self._last = message, send
+            self._on_supervisor(message)
+
+    def _on_supervisor(self, _: Any) -> None:
+        self._supervisor.on_command()
+        self._supervisor_heard = True
+
+    def _on_driver(self, fault: Any) -> None:
+        self._driver.on_command()
+        self._driver_at_large |= not fault.data  # From now on it may have set the wheels going.
 
     def _tick(self) -> None:
-        convert.fill_time(self._beat.stamp, self.now_s)
-        if self._last:  # Until it has heard a command, it could not send a zero.
+        hears_driver = self._driver_at_large or self._motors.driver not in BASES
+        if self._supervisor_heard and hears_driver and not self._outlet.fault:  # It could act.
+            convert.fill_time(self._beat.stamp, self.stamp_s)
             self._send_beat(self._beat)
-        if self._watchdog.tick():
-            self._send_zero()
-        if self._watchdog.silent_ticks == SILENT_TICKS and self._last:
+        if self._supervisor.tick():
+            self._outlet.stop()
+        if self._supervisor.silent_ticks == SILENT_TICKS and self._supervisor_heard:
             self.get_logger().warning("the supervisor has fallen silent; sending zero")
-
-    def _send_zero(self) -> None:
-        if self._last:
-            message, send = self._last
-            zero = convert.framed(type(message), OWN_FRAME)
-            convert.fill_time(zero.header.stamp, self.now_s)
-            if isinstance(message, topics.EFFORT.type):
-                zero.name, zero.effort = message.name, [0.0] * len(message.name)
-            send(zero)
+        if self._driver.tick() and self._driver_at_large:
+            self._driver_at_large = not BASES[str(self._motors.driver)].halt(self._motors.port)
+            self.get_logger().warning(
+                "the driver has fallen silent; stopping the base", throttle_duration_sec=5.0
+            )

@@ -13,7 +13,7 @@ from packhunt.scenario.pursuit import START_GAP_M, PursuitScenario
 
 
 def check_pursuit(scenario: PursuitScenario) -> None:
-    for check in (_cast, _sizes, _starts, _docks):
+    for check in (_cast, _sizes, _starts, _docks, _wiring):
         check(scenario)
 
 
@@ -79,6 +79,36 @@ def _docks(scenario: PursuitScenario) -> None:
     for index, spot in enumerate(scenario.arena.docks_m):
         _has_room(scenario, f"arena.docks_m[{index}]", spot, room_m)
         _apart(f"arena.docks_m[{index}]", f"dock {index + 1}", spot, placed, 1.5 * room_m)
+
+
+def _wiring(scenario: PursuitScenario) -> None:
+    if scenario.drive_back and scenario.schedule_s:
+        raise KeyProblem("drive_back", "on a schedule robots drive back anyway; remove one of them")
+    steered = [robot.name for robot in scenario.prey if robot.presence != "tracked"]
+    if scenario.gamepad.drives not in (None, *steered):
+        raise KeyProblem("gamepad.drives", "name a prey that is a robot, or virtual")
+    owners: dict[str, str] = {}
+    for index, robot in enumerate(scenario.robots):
+        key, wiring = f"robots[{index}]", robot.hardware
+        if robot.presence != "robot" and (robot.role != "prey" or wiring.driver):
+            raise KeyProblem(f"{key}.presence", f"only a prey with no driver is {robot.presence}")
+        if wiring.driver == "arduino" and robot.body.ticks_per_turn is None:
+            advice = 'the arduino driver needs <drive ticks_per_turn="..."/> in the description'
+            raise KeyProblem(f"{key}.type", advice)
+        unmarked = robot.start_m is None or robot.heading_deg is None
+        if scenario.pose.source == "marks" and robot.presence == "robot" and unmarked:
+            raise KeyProblem(key, "with `source: marks`, give each robot start_m and heading_deg")
+        if scenario.pose.source != "tracker" and robot.presence == "tracked":
+            raise KeyProblem(f"{key}.presence", "a tracked prey needs `pose: {source: tracker}`")
+        # Two robots on one topic would obey each other's commands, or take each other's readings.
+        used = {f"topics.{name}": robot.topic(name) for name, _ in wiring.topics}
+        if wiring.port and robot.on_station:
+            used["port"] = wiring.port
+        for name, value in used.items():
+            if value in owners:
+                advice = f"{value} is already {owners[value]}; give each its own"
+                raise KeyProblem(f"{key}.hardware.{name}", advice)
+            owners[value] = f"{robot.name}'s {name}"
 
 
 def _inside_walls(scenario: PursuitScenario, key: str, spot: Point, room_m: float) -> None:

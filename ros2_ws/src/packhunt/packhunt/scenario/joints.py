@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from packhunt.scenario.base import FORMAT_VERSION, Count, Name, Number, Section
+from packhunt.scenario.hardware import Gamepad, JointWiring, resolved
 
 
 class GuardLimits(Section):
@@ -24,3 +25,25 @@ class JointsScenario(Section):
     policy: str
     guard: GuardLimits = GuardLimits()
     shuffle_joints: bool = False
+    hardware: JointWiring = JointWiring()
+    gamepad: Gamepad = Gamepad()
+
+    @property
+    def fingerprint(self) -> str:
+        """What the station and the robot must agree on."""
+        return f"{self.name} {self.gamepad.deadman_button}"
+
+    @property
+    def commands_topic(self) -> str | None:
+        controller = self.hardware.controller
+        return controller and resolved(f"{controller}/commands", self.name)
+
+    @property
+    def outside_topics(self) -> list[str]:
+        """The full names of the topics that a real robot and the gamepad use."""
+        names = [self.topic(name) for name, _ in self.hardware.topics]
+        return [*names, *filter(None, [self.commands_topic]), self.gamepad.full_topic]
+
+    def topic(self, name: str) -> str:
+        """The full name that one of `hardware.topics` has."""
+        return resolved(getattr(self.hardware.topics, name), self.name)

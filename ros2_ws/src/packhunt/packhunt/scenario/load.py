@@ -39,7 +39,7 @@ def load(path_or_name: str | Path) -> Scenario:
         raise InputError(f"{path}: kind: use pursuit or joints")
     model: type[Scenario] = JointsScenario if kind == "joints" else PursuitScenario
     try:
-        scenario = model.model_validate(data)
+        scenario = model.model_validate(data, context=path.parent)
         if isinstance(scenario, PursuitScenario):
             check_pursuit(scenario)
         return scenario
@@ -92,8 +92,11 @@ def _explain(problem: Mapping[str, Any], model: type[BaseModel]) -> str:
     if kind == "value_error":
         return f"{key}: {problem['ctx']['error']}" if key else str(problem["ctx"]["error"])
     expected = {
-        "string_pattern_mismatch": "use letters, digits and single underscores, letter first",
-        "tuple_type": "write two numbers, like [2, 3]",
+        "string_pattern_mismatch": "use letters, digits and single underscores, letter first"
+        + ("" if key.endswith("name") else ", with / between a topic's parts"),
+        "tuple_type": "write a list"
+        if key.endswith(("servos", "joints"))
+        else "write two numbers, like [2, 3]",
         "list_type": "write a list, each item on a line that starts with `- `",
         "model_type": "write `key: value` pairs here",
     }.get(kind, problem["msg"].replace("Input should", "it should"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from packhunt.errors import RunError
 from packhunt.hunt.referee import Referee
 from packhunt.hunt.results import HuntResult
 from packhunt.messages import Report
@@ -13,6 +14,8 @@ from packhunt.sim.joints_loop import JointsLoop
 from packhunt.sim.onboard import Onboard
 from packhunt.sim.sensors import Sensors
 from packhunt.sim.world import World
+
+PATIENCE_S = 600.0
 
 
 def loop_for(scenario: Scenario, seed: int, keep_tracks: bool) -> "Loop | JointsLoop":
@@ -30,7 +33,7 @@ class Loop:
         self._shared = None if lossy else Negotiation(scenario)
         self._roster = self._shared.roster if self._shared else Roster(scenario)
         self.robots = [Onboard(scenario, robot, seed, self._shared) for robot in scenario.robots]
-        self.referee = Referee(scenario, self._roster, keep_tracks)
+        self.referee = Referee(scenario, self._roster, keep_tracks, seed)
         self.reports: list[Report] = []
         """Of the last tick."""
 
@@ -39,10 +42,15 @@ class Loop:
         return self.world.time_s
 
     def results(self, count: int) -> Iterator[HuntResult]:
+        referee, hunting_s = self.referee, self.time_s
         try:
-            while self.referee.state.number < count:
+            while referee.state.number < count:
                 if result := self.tick():
                     yield result
+                if referee.state.phase != "placing":
+                    hunting_s = self.time_s
+                elif self.time_s - hunting_s > PATIENCE_S:
+                    raise RunError(f"gave up {referee.status}")
         finally:
             for robot in self.robots:
                 robot.pilot.rest()

@@ -1,9 +1,10 @@
-"""The MuJoCo model of a scenario: floor, walls, obstacles, and robots from their URDFs."""
+"""The MuJoCo model of a scenario: floor, walls, obstacles, and robots as their types say."""
 
 import mujoco
+import numpy as np
 
 from packhunt.description import RobotType
-from packhunt.scenario.pursuit import PursuitScenario
+from packhunt.scenario.pursuit import PursuitScenario, Robot
 from packhunt.shapes import HALF_X, HALF_Y, RADIUS, X, Y
 
 PHYSICS_STEP_S = 0.005
@@ -15,12 +16,21 @@ FLOOR_GEOM = 0
 # Collision bits: what stands on the floor, and what can bump into things.
 ROLLS, BUMPS = 1, 2
 # Geom groups. The lidar sees only the first, and the viewer hides the last.
-SOLID_GROUP, FLOOR_GROUP, TYRE_GROUP = 0, 2, 3
+SOLID_GROUP, VIRTUAL_GROUP, FLOOR_GROUP, TYRE_GROUP = 0, 1, 2, 3
+# Whatever casters a robot has, a ball behind the axle and one before it stand for them.
+CASTER_SHARE, CASTER_RADIUS_M, CASTER_LIFT_M = 0.65, 0.006, 0.002
+WHEEL_KG = 0.001
+GEOM_TYPES = {
+    "box": mujoco.mjtGeom.mjGEOM_BOX,
+    "cylinder": mujoco.mjtGeom.mjGEOM_CYLINDER,
+    "sphere": mujoco.mjtGeom.mjGEOM_SPHERE,
+}
 COLOURS = {"predator": (0.16, 0.42, 0.75, 1.0), "prey": (0.9, 0.4, 0.1, 1.0)}
 
 
 def build_model(scenario: PursuitScenario) -> mujoco.MjModel:
     arena, spec = scenario.arena, mujoco.MjSpec()
+    spec.compiler.balanceinertia = True  # Hand-written ones are often impossible.
     spec.option.timestep = PHYSICS_STEP_S
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     half_x_m, half_y_m = (size_m / 2 for size_m in arena.size_m)
@@ -48,35 +58,63 @@ def build_model(scenario: PursuitScenario) -> mujoco.MjModel:
             group=SOLID_GROUP,
         )
     for robot in scenario.robots:
-        root = _robot_spec(robot.body, COLOURS[robot.role]).worldbody.first_body()
-        spec.worldbody.add_frame().attach_body(root, f"{robot.name}/", "").add_freejoint()
+        _add_robot(spec, robot)
     return spec.compile()
 
 
-def _robot_spec(body: RobotType, rgba: tuple[float, ...]) -> mujoco.MjSpec:
-    spec = mujoco.MjSpec.from_string(body.urdf)
-    spec.compiler.fusestatic = False
-    for geom in list(spec.geoms):
-        geom.rgba, geom.group = rgba, SOLID_GROUP
-        geom.contype, geom.conaffinity = BUMPS, BUMPS
-    caster = spec.body(body.caster_link).first_geom()
-    # A ball caster rolls freely, which a frictionless contact stands for.
-    caster.contype, caster.conaffinity, caster.condim, caster.priority = ROLLS, 0, 1, 1
-    for name in body.wheel_joints:
-        joint = spec.joint(name)
-        joint.armature = ARMATURE_KGM2
-        # A tyre meets the floor at one point. A rigid cylinder's two rims would scrub in turns.
-        joint.parent.add_geom(
-            type=mujoco.mjtGeom.mjGEOM_SPHERE,
-            size=[body.wheel_radius_m, 0, 0],
-            contype=ROLLS,
-            conaffinity=0,
-            group=TYRE_GROUP,
+def _add_robot(spec: mujoco.MjSpec, robot: Robot) -> None:
+    body, mass = robot.body, robot.body.mass
+    base = spec.worldbody.add_body(name=f"{robot.name}/base_link")
+    base.add_freejoint()
+    # A description may give no inertia, which MuJoCo refuses.
+    inertia = mass.inertia_kgm2 + np.eye(3) * mass.kg * (0.05 * body.radius_m) ** 2
+    base.mass, base.ipos, base.explicitinertial = mass.kg, mass.centre_m, True
+    base.fullinertia = inertia[(0, 1, 2, 0, 0, 1), (0, 1, 2, 1, 2, 2)]
+    for solid in body.solids:
+        quaternion = np.zeros(4)
+        mujoco.mju_mat2Quat(quaternion, solid.frame[:3, :3].ravel())
+        half_x_m, half_y_m, half_z_m = solid.half_m
+        base.add_geom(
+            type=GEOM_TYPES[solid.kind],
+            size=[half_x_m, half_y_m if solid.kind == "box" else half_z_m, half_z_m],
+            pos=solid.frame[:3, 3],
+            quat=quaternion,
+            rgba=COLOURS[robot.role],
+            contype=BUMPS,
+            conaffinity=BUMPS,
+            group=VIRTUAL_GROUP if robot.presence == "virtual" else SOLID_GROUP,
         )
-        gain = ARMATURE_KGM2 / body.response_s
-        servo = spec.add_actuator(name=name, target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
-        servo.gainprm[0], servo.biasprm[2] = gain, -gain
-        servo.biastype = mujoco.mjtBias.mjBIAS_AFFINE
-        servo.ctrlrange = [-body.wheel_limit_radps, body.wheel_limit_radps]
-        servo.forcerange = [-body.wheel_limit_nm, body.wheel_limit_nm]
-    return spec
+    loaded = 1 if mass.centre_m[0] > 0 else -1
+    for way, lift_m in ((loaded, 0.0), (-loaded, CASTER_LIFT_M)):
+        height_m = CASTER_RADIUS_M - body.wheel_radius_m + lift_m
+        caster = _add_ball(base, CASTER_RADIUS_M)
+        # It rolls freely, which a frictionless contact stands for.
+        caster.pos = [way * CASTER_SHARE * body.radius_m, 0, height_m]
+        caster.condim, caster.priority = 1, 1
+    for joint, side in zip(body.wheel_joints, (1, -1), strict=True):
+        _add_wheel(spec, base, f"{robot.name}/{joint}", side, body)
+
+
+def _add_wheel(
+    spec: mujoco.MjSpec, base: mujoco.MjsBody, name: str, side: int, body: RobotType
+) -> None:
+    wheel = base.add_body(pos=[0, side * body.track_m / 2, 0])
+    wheel.add_joint(name=name, axis=[0, 1, 0], armature=ARMATURE_KGM2)
+    # A tyre meets the floor at one point. A rigid cylinder's two rims would scrub in turns.
+    _add_ball(wheel, body.wheel_radius_m).mass = WHEEL_KG
+    gain = (ARMATURE_KGM2 + body.mass.kg * body.wheel_radius_m**2 / 2) / body.response_s
+    servo = spec.add_actuator(name=name, target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+    servo.gainprm[0], servo.biasprm[2] = gain, -gain
+    servo.biastype = mujoco.mjtBias.mjBIAS_AFFINE
+    servo.ctrlrange = [-body.wheel_limit_radps, body.wheel_limit_radps]
+    servo.forcerange = [-body.wheel_limit_nm, body.wheel_limit_nm]
+
+
+def _add_ball(parent: mujoco.MjsBody, radius_m: float) -> mujoco.MjsGeom:
+    return parent.add_geom(
+        type=mujoco.mjtGeom.mjGEOM_SPHERE,
+        size=[radius_m, 0, 0],
+        contype=ROLLS,
+        conaffinity=0,
+        group=TYRE_GROUP,
+    )

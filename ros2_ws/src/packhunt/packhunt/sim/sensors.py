@@ -7,9 +7,9 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from packhunt.description import RobotType
+from packhunt.description import Lidar, RobotType
 from packhunt.readings import CONTROL_PERIOD_S, Battery, Odometry, Pose, Scan, Twist, wrap
-from packhunt.scenario.pursuit import PursuitScenario, Robot
+from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.sim.model import SOLID_GROUP
 from packhunt.sim.world import World
 
@@ -59,24 +59,26 @@ class Odometer:
 
 
 class Scanner:
-    def __init__(self, world: World, robot: Robot, rng: np.random.Generator) -> None:
-        self._world, self._lidar, self._rng = world, robot.body.lidar, rng
+    def __init__(self, world: World, name: str, lidar: Lidar, rng: np.random.Generator) -> None:
+        self._world, self._lidar, self._rng = world, lidar, rng
         self.period_ticks = max(1, round(1 / (self._lidar.rate_hz * CONTROL_PERIOD_S)))
-        self._body = world.model.body(f"{robot.name}/{self._lidar.link}").id
+        self._body = world.model.body(f"{name}/base_link").id
         self._step_rad = math.tau / self._lidar.beams
         angles_rad = np.arange(self._lidar.beams) * self._step_rad
-        self._rays = np.stack([np.cos(angles_rad), np.sin(angles_rad), 0 * angles_rad], axis=1)
+        rays = np.stack([np.cos(angles_rad), np.sin(angles_rad), 0 * angles_rad], axis=1)
+        self._rays, self._offset_m = rays @ lidar.rotation.T, np.array(lidar.offset_m)
         self._groups = (np.arange(6) == SOLID_GROUP).astype(np.uint8)
         self._hit = np.empty(self._lidar.beams, np.int32)
         self._distances_m = np.empty(self._lidar.beams)
 
     def read(self) -> Scan:
         lidar, data, distances_m = self._lidar, self._world.data, self._distances_m
+        rotation = data.xmat[self._body].reshape(3, 3)
         mujoco.mj_multiRay(
             self._world.model,
             data,
-            data.xpos[self._body],
-            (self._rays @ data.xmat[self._body].reshape(3, 3).T).ravel(),
+            data.xpos[self._body] + rotation @ self._offset_m,
+            (self._rays @ rotation.T).ravel(),
             self._groups,
             True,
             self._body,
@@ -101,13 +103,17 @@ class Sensors:
         delay_ticks = math.ceil(source.delay_s / CONTROL_PERIOD_S - 1e-9)
         self.pose_delay_s = delay_ticks * CONTROL_PERIOD_S
         self._history: deque[list[Pose]] = deque(maxlen=delay_ticks + 1)
+        self._reads = 0
         self._bumpers = [False] * len(scenario.robots)
         self._odometers = [Odometer(robot.body, self._rng) for robot in scenario.robots]
-        self._scanners = [Scanner(world, robot, self._rng) for robot in scenario.robots]
+        self._scanners = [
+            robot.lidar and Scanner(world, robot.name, robot.lidar, self._rng)
+            for robot in scenario.robots
+        ]
 
     def read(self) -> list[Readings]:
         """Call once a tick. The lidars take turns, which evens out the load."""
-        world = self._world
+        world, self._reads = self._world, self._reads + 1
         self._history.append(world.poses)
         errors = (self._rng.standard_normal((len(world.poses), 3)) * self._noise).tolist()
         return [
@@ -117,9 +123,9 @@ class Sensors:
 
     def _read(self, robot: int, error: list[float], wheels: list[float]) -> Readings:
         world, scanner, faults = self._world, self._scanners[robot], self._world.faults[robot]
-        (x_m, y_m, yaw_rad), turn = self._history[0][robot], world.ticks + robot
+        (x_m, y_m, yaw_rad), turn = self._history[0][robot], self._reads - 1 + robot
         pose: Pose | None = Pose(x_m + error[0], y_m + error[1], wrap(yaw_rad + error[2]))
-        scan = None if turn % scanner.period_ticks else scanner.read()
+        scan = scanner.read() if scanner and turn % scanner.period_ticks == 0 else None
         if faults.scheduled:
             if pose and (jump := faults.active("pose_jump", world.time_s)):
                 pose = Pose(pose.x_m + jump.offset_m[0], pose.y_m + jump.offset_m[1], pose.yaw_rad)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from packhunt import shapes
 from packhunt.faults import Faults
 from packhunt.messages import HuntState, Truth
-from packhunt.readings import CONTROL_PERIOD_S, Floats, Pose, Twist, all_finite
+from packhunt.readings import CONTROL_PERIOD_S, Pose, Twist, all_finite
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.sim.batteries import Batteries
 from packhunt.sim.model import FLOOR_GEOM, PHYSICS_STEP_S, build_model
@@ -27,27 +27,17 @@ def _any_bump(geom_pairs: NDArray[np.int32]) -> bool:
     return False
 
 
-@njit("f8(f8[:, ::1], f8[::1], f8[:, ::1])", cache=True)
-def _least_gap_m(qpos: Floats, radii_m: Floats, solids: Floats) -> float:
-    least_m = math.inf
-    for i in range(len(qpos)):
-        least_m = min(least_m, shapes.distance(solids, qpos[i, 0], qpos[i, 1]) - radii_m[i])
-        for j in range(i):
-            apart_m = math.sqrt((qpos[i, 0] - qpos[j, 0]) ** 2 + (qpos[i, 1] - qpos[j, 1]) ** 2)
-            least_m = min(least_m, apart_m - radii_m[i] - radii_m[j])
-    return least_m
-
-
 class World:
     """Robots are indexed in the scenario's order."""
 
     def __init__(self, scenario: PursuitScenario, seed: int) -> None:
         self.model = build_model(scenario)
         self.data = mujoco.MjData(self.model)
-        self.ticks = 0
+        self.steps = 0
         self.poses: list[Pose] = []
         self.placed_for = -1
         self._scenario, self._seed = scenario, seed
+        self._names = [robot.name for robot in scenario.robots]
         self._bodies = [robot.body for robot in scenario.robots]
         self._radii_m = np.array([body.radius_m for body in self._bodies])
         # Each robot has a free joint, then its left and right wheel.
@@ -61,13 +51,17 @@ class World:
         self._roots = [self.model.body(f"{r.name}/base_link").id for r in scenario.robots]
         self.batteries = Batteries(scenario)
         self.faults = [Faults(scenario, robot.name) for robot in scenario.robots]
-        self._contacts = 0
+        self._contacts = self._drained_ticks = 0
         self._touching: set[frozenset[int]] = set()
         self.place(0)
 
     @property
     def time_s(self) -> float:
-        return self.ticks * CONTROL_PERIOD_S
+        return self.steps / STEPS_PER_TICK * CONTROL_PERIOD_S
+
+    @property
+    def ticks(self) -> int:
+        return self.steps // STEPS_PER_TICK
 
     @property
     def wheels(self) -> list[list[float]]:
@@ -78,8 +72,10 @@ class World:
         return any(self._roots[robot] in pair for pair in self._touching)
 
     def on_hunt(self, state: HuntState) -> None:
-        if state.phase == "placing":
+        if state.phase == "placing" and not self._scenario.drive_back:
             self.place(state.number)
+        for name in state.parked:  # As a person would.
+            self.batteries.charge[self._names.index(name)] = 1.0
         if self._scenario.faults:
             for faults in self.faults:
                 faults.on_hunt(state)
@@ -89,26 +85,31 @@ class World:
         if hunt == self.placed_for:
             return
         self.placed_for = hunt
-        starts = self._scenario.starts(self._seed, hunt)
-        for qpos, body, (x_m, y_m, yaw_rad) in zip(self._qpos, self._bodies, starts, strict=True):
-            cos, sin = math.cos(yaw_rad / 2), math.sin(yaw_rad / 2)
-            qpos[:7] = x_m, y_m, body.wheel_radius_m, cos, 0, 0, sin
-        self._qvel[:] = 0
+        for robot, start in enumerate(self._scenario.starts(self._seed, hunt)):
+            self.put(robot, start)
         self.batteries.swap()
         mujoco.mj_forward(self.model, self.data)
         self._read_poses()
 
+    def put(self, robot: int, pose: Pose) -> None:
+        cos, sin = math.cos(pose.yaw_rad / 2), math.sin(pose.yaw_rad / 2)
+        self._qpos[robot, :7] = *pose[:2], self._bodies[robot].wheel_radius_m, cos, 0, 0, sin
+        self._qvel[robot] = 0
+
     def command(self, robot: int, twist: Twist) -> None:
-        speeds_radps = self._bodies[robot].wheel_speeds_radps(twist)
+        self.drive(robot, self._bodies[robot].wheel_speeds_radps(twist))
+
+    def drive(self, robot: int, speeds_radps: tuple[float, float]) -> None:
         self._asked_radps[robot] = speeds_radps if all_finite(*speeds_radps) else 0.0
 
-    def step(self) -> None:
-        """Advance one control period, reading the contact list after every physics step."""
+    def step(self, steps: int = STEPS_PER_TICK) -> None:
+        """Advance one control period, or less. The contacts are read after every physics step."""
         model, data, contact = self.model, self.data, self.data.contact
         touching: set[frozenset[int]] = set()
         if self._scenario.faults:
             self._apply_faults()
-        if self.ticks % BATTERY_TICKS == 0:
+        if self.ticks >= self._drained_ticks:
+            self._drained_ticks += BATTERY_TICKS
             self.batteries.step(
                 BATTERY_TICKS * CONTROL_PERIOD_S,
                 self._qpos[:, :2],
@@ -118,18 +119,18 @@ class World:
             self._top_radps = self._limits_radps * (self.batteries.charge > 0)[:, None]
         asked_radps = np.minimum(np.maximum(self._asked_radps, -self._top_radps), self._top_radps)
         self._ctrl[:] = asked_radps * self._strengths
-        for _ in range(STEPS_PER_TICK):
+        for _ in range(steps):
             mujoco.mj_step(model, data)
             if _any_bump(contact.geom):
                 pairs = (pair for pair in contact.geom.tolist() if FLOOR_GEOM not in pair)
                 touching.update(frozenset(map(self._owner, pair)) for pair in pairs)
         self._contacts += len(touching - self._touching)
         self._touching = touching
-        self.ticks += 1
+        self.steps += steps
         self._read_poses()
 
     def truth(self) -> Truth:
-        gap_m = _least_gap_m(self._qpos, self._radii_m, self._scenario.arena.solids)
+        gap_m = shapes.least_gap_m(self._qpos, self._radii_m, self._scenario.arena.solids)
         return Truth(
             self.time_s,
             self.placed_for,

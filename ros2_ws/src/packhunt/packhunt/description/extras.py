@@ -1,0 +1,64 @@
+"""The `<packhunt>` element: what a URDF has no words for. Every part of it is optional."""
+
+from typing import Annotated, Literal
+from xml.etree.ElementTree import Element
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+Positive = Annotated[float, Field(gt=0, le=1e6)]
+NotNegative = Annotated[float, Field(ge=0, le=1e6)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Drive(_Part):
+    left: str | None = None
+    right: str | None = None
+    wheel_radius_m: Positive | None = None
+    top_speed_mps: Positive | None = None
+    ticks_per_turn: Positive | None = None
+    speed_step_mps: NotNegative = 0.01
+    # Slower than any base that we know of, since the filter relies on them.
+    response_s: Positive = 0.15
+    braking_mps2: Positive = 0.5
+
+
+class Outline(_Part):
+    radius_m: Positive
+    height_m: Positive
+
+
+class Scanner(_Part):
+    link: str
+    beams: int = Field(default=360, ge=8, le=10_000)
+    rate_hz: Positive = 5.0
+    min_m: NotNegative = 0.12
+    max_m: Positive = 3.5
+    noise_m: NotNegative = 0.005
+
+
+class Cells(_Part):
+    capacity_wh: Positive = 20.0
+    idle_w: Positive = 4.0
+    drive_w: Positive = 4.0
+    gauge: Literal["percentage", "none"] = "percentage"
+    reads_empty: NotNegative = 0.0
+    reads_full: Positive = 1.0
+
+
+class Extras(_Part):
+    drive: Drive = Drive()
+    outline: Outline | None = None
+    lidar: Scanner | None = None
+    battery: Cells = Cells()
+
+    @classmethod
+    def of(cls, robot: Element) -> "Extras":
+        try:
+            return cls.model_validate({e.tag: e.attrib for e in robot.findall("packhunt/*")})
+        except ValidationError as error:
+            problem = error.errors()[0]
+            where = " ".join(map(str, problem["loc"]))
+            raise ValueError(f"<packhunt> <{where}>: {problem['msg'].lower()}") from None

@@ -1,0 +1,66 @@
+"""A two-wheeled robot type. Places are from the middle of the axle: x forward, y left, z up."""
+
+from dataclasses import dataclass
+
+from packhunt.description.tree import Mass, Solid
+from packhunt.readings import Floats, Twist
+
+
+@dataclass(frozen=True, eq=False)
+class Lidar:
+    link: str
+    offset_m: tuple[float, ...]
+    rotation: Floats
+    """It lies level, but may face any way or hang upside down."""
+    beams: int
+    rate_hz: float
+    min_m: float
+    max_m: float
+    noise_m: float
+
+
+@dataclass(frozen=True, eq=False)
+class RobotType:
+    solids: list[Solid]
+    mass: Mass
+    wheel_joints: tuple[str, str]
+    wheel_radius_m: float
+    track_m: float
+    wheel_limit_radps: float
+    wheel_limit_nm: float
+    ticks_per_turn: float | None
+    speed_step_mps: float
+    """The base rounds each wheel's speed to about this."""
+    response_s: float
+    """The time constant with which the base follows a new speed."""
+    braking_mps2: float
+    radius_m: float
+    """Of the circle about the middle of the axle that holds the whole robot."""
+    lidar: Lidar | None
+    capacity_wh: float
+    idle_w: float
+    drive_w: float
+    """On top of `idle_w`, with both wheels at top speed and no load."""
+    gauge: tuple[float, float] | None
+    """The `percentage` that its maker's ROS driver gives when it is empty and when it is full.
+    None if it does not measure its battery."""
+
+    @property
+    def top_speed_mps(self) -> float:
+        return self.wheel_limit_radps * self.wheel_radius_m
+
+    @property
+    def top_turn_radps(self) -> float:
+        return 2 * self.top_speed_mps / self.track_m
+
+    def wheel_speeds_radps(self, twist: Twist) -> tuple[float, float]:
+        """Left and right."""
+        turn_mps = twist.turn_radps * self.track_m / 2
+        return (
+            (twist.speed_mps - turn_mps) / self.wheel_radius_m,
+            (twist.speed_mps + turn_mps) / self.wheel_radius_m,
+        )
+
+    def twist(self, left_radps: float, right_radps: float) -> Twist:
+        left_mps, right_mps = left_radps * self.wheel_radius_m, right_radps * self.wheel_radius_m
+        return Twist((left_mps + right_mps) / 2, (right_mps - left_mps) / self.track_m)

@@ -1,0 +1,1 @@
+"""What `packhunt doctor` makes of what it sees. `nodes/doctor.py` does the looking."""

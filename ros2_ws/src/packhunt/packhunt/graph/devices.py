@@ -1,0 +1,32 @@
+"""From a scenario's wiring to a running serial driver."""
+
+from collections.abc import Callable
+
+from packhunt.errors import InputError
+from packhunt.legs.controller import load_policy
+from packhunt.scenario.joints import JointsScenario
+from packhunt.scenario.pursuit import Robot
+from packhunt_hardware import BASES, Base, Geometry, Joint, ServoReading, Servos
+
+
+def open_base(robot: Robot) -> Base:
+    body, wiring = robot.body, robot.hardware
+    geometry = Geometry(
+        body.wheel_radius_m, body.track_m, body.ticks_per_turn, body.wheel_limit_radps
+    )
+    base = BASES[str(wiring.driver)](str(wiring.port), geometry)
+    base.start()
+    return base
+
+
+def open_servos(
+    scenario: JointsScenario, on_reading: Callable[[ServoReading], None] | None = None
+) -> Servos:
+    wiring, rate_hz = scenario.hardware, load_policy(scenario).interface.control_rate_hz
+    joints = {s.joint: Joint(s.id, s.direction, s.zero_rad) for s in wiring.servos}
+    try:
+        servos = Servos(str(wiring.port), joints, wiring.baud, on_reading, rate_hz=rate_hz)
+    except ValueError as error:
+        raise InputError(f"hardware.baud: {error}") from None
+    servos.start()
+    return servos

@@ -1,0 +1,55 @@
+"""What the station does for a real floor: it holds the arming, and stands in for the truth."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from packhunt import shapes
+from packhunt.messages import Arming, Report, Truth
+from packhunt.scenario.pursuit import PursuitScenario
+
+
+class Operator:
+    """The latest wishes of whoever runs the lab. Every word from the referee repeats them."""
+
+    def __init__(self, fingerprint: str) -> None:
+        self.arming = Arming(fingerprint=fingerprint)
+
+    def arm(self, share: float, on_marks: bool = False) -> None:
+        """Anything but a share above 0 and up to 1 disarms."""
+        share = share if 0 < share <= 1 else 0.0
+        self.arming = replace(
+            self.arming, count=self.arming.count + 1, share=share, on_marks=on_marks
+        )
+
+    def pause(self, paused: bool) -> None:
+        self.arming = replace(self.arming, paused=paused)
+
+
+class Survey:
+    """The truth as far as it is known: each robot is where it last said it was."""
+
+    def __init__(self, scenario: PursuitScenario) -> None:
+        self._index = {robot.name: index for index, robot in enumerate(scenario.robots)}
+        self._poses = scenario.starts(seed=0, hunt=0)
+        self._radii_m = np.array([robot.body.radius_m for robot in scenario.robots])
+        self._solids = scenario.arena.solids
+        self._placed: set[str] = set()
+        self._flat: set[str] = set()
+        self._contacts, self._overlapping = 0, False
+
+    def hear(self, report: Report) -> None:
+        if report.name in self._index and report.pose is not None:
+            self._poses[self._index[report.name]] = report.pose
+            self._placed.add(report.name)
+            if report.charge <= 0:
+                self._flat.add(report.name)
+
+    def truth(self, now_s: float, counting: bool) -> Truth:
+        """Overlapping circles count as a contact, though not while robots are carried about."""
+        gap_m = shapes.least_gap_m(np.array(self._poses), self._radii_m, self._solids)
+        overlapping = gap_m <= 0 and len(self._placed) == len(self._index)
+        self._contacts += counting and overlapping and not self._overlapping
+        self._overlapping = overlapping
+        poses = list(self._poses)
+        return Truth(now_s, 0, poses, self._contacts, gap_m, stranded=len(self._flat))

@@ -1,0 +1,69 @@
+"""Hears a robot's shared pose, in whichever message and QoS its tracker or AMCL sends it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, TransformStamped
+from nav_msgs.msg import Odometry
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+from packhunt.needs.intake import SenderClock, SharedFrame, is_private
+from packhunt.nodes import convert
+from packhunt.nodes.base import LOOK_PERIOD_S, BaseNode
+from packhunt.readings import Pose
+from packhunt.scenario.pursuit import PoseSource, Robot
+
+POSE_TYPES = {
+    "geometry_msgs/msg/PoseStamped": PoseStamped,
+    "geometry_msgs/msg/PoseWithCovarianceStamped": PoseWithCovarianceStamped,
+    "geometry_msgs/msg/TransformStamped": TransformStamped,
+    "nav_msgs/msg/Odometry": Odometry,
+}
+
+
+def read_pose(message: Any) -> Pose:
+    if isinstance(message, TransformStamped):
+        return convert.planar(message.transform.translation, message.transform.rotation)
+    return convert.pose(message.pose if isinstance(message, PoseStamped) else message.pose.pose)
+
+
+def qos_to_hear(publisher: Any, latched: bool) -> QoSProfile:
+    """AMCL says nothing new of a robot at rest, so its last word has to be asked for."""
+    offered = publisher.qos_profile
+    if latched and offered.durability == DurabilityPolicy.TRANSIENT_LOCAL:
+        return QoSProfile(depth=1, durability=offered.durability, reliability=offered.reliability)
+    return QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+class PoseListener:
+    """`on_pose` gets the pose on the field, and how much longer than usual it took to come."""
+
+    def __init__(
+        self,
+        node: BaseNode,
+        source: PoseSource,
+        robot: Robot,
+        on_pose: Callable[[Pose, float], None],
+    ) -> None:
+        self.fault = ""
+        self._node, self._topic, self._on_pose = node, robot.topic("pose"), on_pose
+        self._frame, self._sender = SharedFrame(source, robot), SenderClock()
+        self._latched = source.source == "amcl"
+        self._looking = node.every(LOOK_PERIOD_S, self._look)
+
+    def _look(self) -> None:
+        for publisher in self._node.get_publishers_info_by_topic(self._topic):
+            if kind := POSE_TYPES.get(publisher.topic_type):
+                self._looking.cancel()
+                qos = qos_to_hear(publisher, self._latched)
+                self._node.create_subscription(kind, self._topic, self._on_message, qos)
+                return
+
+    def _on_message(self, message: Any) -> None:
+        frame = message.header.frame_id
+        if is_private(frame):
+            self.fault = f"{self._topic} is in '{frame[:60]}', a frame that robots do not share"
+            return
+        self.fault = ""
+        late_s = self._sender.late_s(convert.seconds(message.header.stamp), self._node.now_s)
+        self._on_pose(self._frame.on_field(read_pose(message)), late_s)

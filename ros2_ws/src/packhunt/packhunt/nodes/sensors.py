@@ -1,0 +1,59 @@
+"""Publishes what a wheeled body measures, whether it is simulated, virtual or on a serial port."""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from packhunt.nodes import convert, topics
+from packhunt.nodes.base import BaseNode
+from packhunt.nodes.topics import Topic
+from packhunt.readings import Battery, Odometry, Pose, Scan
+from packhunt.scenario.pursuit import Robot
+
+_UNMEASURED = ("voltage", "temperature", "current", "charge", "capacity", "design_capacity")
+
+
+class SensorTopics:
+    """A topic is offered only once there is something to say on it: others may supply the rest."""
+
+    def __init__(self, node: BaseNode, robot: Robot) -> None:
+        self._node, self._robot = node, robot
+        self._sender = cache(self._new_sender)
+        self._pose = convert.framed(topics.POSE.type, convert.MAP_FRAME)
+        self.odom = convert.framed(topics.ODOM.type, f"{robot.name}/odom")
+        self.odom.child_frame_id = f"{robot.name}/base_link"
+        self._battery = topics.BATTERY.type(**dict.fromkeys(_UNMEASURED, math.nan))
+        if robot.lidar:
+            self._scan = convert.framed(topics.SCAN.type, f"{robot.name}/{robot.lidar.link}")
+            self._scan.scan_time = 1 / robot.lidar.rate_hz
+
+    def send_odometry(self, odometry: Odometry) -> None:
+        convert.fill_pose(self.odom.pose.pose, odometry.pose)
+        convert.fill_twist(self.odom.twist.twist, odometry.twist)
+        self._send(topics.ODOM, self.odom)
+
+    def send_scan(self, scan: Scan) -> None:
+        convert.fill_scan(self._scan, scan)
+        self._send(topics.SCAN, self._scan)
+
+    def send_pose(self, pose: Pose, delay_s: float = 0.0) -> None:
+        convert.fill_pose(self._pose.pose, pose)
+        self._send(topics.POSE, self._pose, delay_s)
+
+    def send_battery(self, battery: Battery, volts: float = math.nan) -> None:
+        convert.fill_battery(self._battery, battery)
+        self._battery.voltage = volts
+        self._send(topics.BATTERY, self._battery)
+
+    def send_bumper(self, pressed: bool) -> None:
+        self._sender(topics.BUMPER)(topics.BUMPER.type(data=pressed))
+
+    def _send(self, topic: Topic, message: Any, delay_s: float = 0.0) -> None:
+        convert.fill_time(message.header.stamp, self._node.stamp_s - delay_s)
+        self._sender(topic)(message)
+
+    def _new_sender(self, topic: Topic) -> Callable[[Any], None]:
+        if topic is topics.BUMPER:
+            return self._node.sender(topic.of(self._robot.name))
+        return self._node.sender(Topic(self._robot.topic(topic.name), topic.type))

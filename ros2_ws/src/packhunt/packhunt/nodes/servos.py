@@ -1,0 +1,39 @@
+"""Dynamixel servos on the graph: `effort` in, `joint_states` out."""
+
+import array
+from typing import Any
+
+from packhunt.graph.devices import open_servos
+from packhunt.graph.loading import load_joints
+from packhunt.graph.run import Run
+from packhunt.nodes import convert, topics
+from packhunt.nodes.base import BaseNode
+from packhunt.nodes.driver import FaultPublisher
+from packhunt_hardware import ServoReading
+
+
+class ServosNode(BaseNode):
+    def __init__(self, run: Run, name: str) -> None:
+        super().__init__("driver", name, real=True)
+        scenario, faults = load_joints(run), FaultPublisher(self)
+        self._joints = topics.JOINTS.type()
+        self._send = self.sender(topics.Topic(scenario.topic("joint_states"), topics.JOINTS.type))
+        self._servos = servos = open_servos(scenario, self._on_reading)
+        self.listen(topics.EFFORT, self._on_effort)
+        self.follow_clock(lambda: faults.update(servos.fault, servos.identity))
+
+    def close(self) -> None:
+        self._servos.close()
+
+    def _on_effort(self, message: Any) -> None:
+        self._servos.command(dict(zip(message.name, message.effort, strict=False)))
+
+    def _on_reading(self, reading: ServoReading) -> None:
+        """On the driver's thread, so that the bus sets the controller's pace."""
+        joints = self._joints
+        convert.fill_time(joints.header.stamp, self.stamp_s)
+        joints.name = reading.names
+        joints.position = array.array("d", reading.positions_rad)
+        joints.velocity = array.array("d", reading.speeds_radps)
+        joints.effort = array.array("d", reading.efforts_nm)
+        self._send(joints)
