@@ -1,6 +1,7 @@
 """What can go wrong. Each message says what was found, then what to do."""
 
 import math
+from numbers import Real
 
 
 class HardwareError(Exception):
@@ -19,8 +20,8 @@ class NoReplyError(HardwareError):
     """A reply did not come, or came damaged. The next one may be sound."""
 
 
-def check_positive(**settings: float | None) -> None:
-    """Refuse any setting that is given and is not a finite number above zero."""
+def check_positive(*, optional: bool = False, **settings: float | None) -> None:
+    """Refuse any setting that is not a finite number above zero, or None if `optional`."""
     for name, value in settings.items():
-        if value is not None and not (isinstance(value, int | float) and 0 < value < math.inf):
+        if not (optional if value is None else isinstance(value, Real) and 0 < value < math.inf):
             raise SettingError(f"{name} is {value!r}; give a finite number above 0")

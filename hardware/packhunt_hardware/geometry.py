@@ -1,7 +1,7 @@
 """The shape of a two-wheeled base, and the motion that follows from it."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from packhunt_hardware.errors import check_positive
 
@@ -19,7 +19,10 @@ class Geometry:
     """Faster commands are scaled down to this, or to the device's own limit if that is lower."""
 
     def __post_init__(self) -> None:
-        check_positive(**asdict(self))
+        check_positive(wheel_radius_m=self.wheel_radius_m, track_m=self.track_m)
+        check_positive(
+            ticks_per_turn=self.ticks_per_turn, max_wheel_radps=self.max_wheel_radps, optional=True
+        )
 
     def wheels_radps(self, speed_mps: float, turn_radps: float, limit_radps: float) -> Pair:
         """Both wheels slow by one factor to fit the limit, which keeps the curve driven."""

@@ -32,10 +32,13 @@ class Sensors(NamedTuple):
     millivolts: int
     charge_mah: int
     capacity_mah: int
-    chargers: int
-    mode: int
     left_ticks: int
     right_ticks: int
+    chargers: int
+    mode: int
+    virtual_wall: int
+    """Unused, and last on purpose: a byte lost or gained in the last packet shifts no id, and can
+    pass the checksum."""
 
     @property
     def cliff(self) -> bool:
@@ -47,8 +50,8 @@ class Sensors(NamedTuple):
 SENSOR_PACKETS = {
     **dict.fromkeys((7, 9, 10, 11, 12, 21), "B"),
     **dict.fromkeys((22, 25, 26), "H"),
-    **dict.fromkeys((34, 35), "B"),
     **dict.fromkeys((43, 44), "h"),
+    **dict.fromkeys((34, 35, 13), "B"),
 }
 """Each packet's id and `struct` code, in the order of `Sensors`."""
 

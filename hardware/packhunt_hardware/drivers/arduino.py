@@ -46,7 +46,10 @@ class Arduino(Base):
 
     def _drive(self, port: Port, wheels_radps: Pair) -> Sample:
         left, right = (radps / math.tau * self._ticks_per_turn for radps in wheels_radps)
-        return Sample(self._read_ticks(port, self._dialect.drive(left, right)))
+        ticks = self._read_ticks(port, self._dialect.drive(left, right))
+        if ticks == (0, 0):  # The board may have restarted, from counts too small to betray it.
+            self._odometry.restart(self._geometry, self._COUNTER_BITS)
+        return Sample(ticks)
 
     def _read_ticks(self, port: Port, before: bytes) -> tuple[int, int]:
         pieces = port.ask(before + 2 * arduino.ASK_TICKS, REPLY_TIMEOUT_S)
@@ -54,9 +57,6 @@ class Arduino(Base):
         if ticks is None:
             raise _no_reply()
         return ticks
-
-    def _stop(self, port: Port) -> None:
-        port.write(2 * self._HALT)
 
 
 def _no_reply() -> NoReplyError:

@@ -8,7 +8,7 @@ from packhunt_hardware.codecs.create2 import FULL_MODE, PASSIVE_MODE, SAFE_MODE,
 from packhunt_hardware.drivers.base import REPLY_TIMEOUT_S, Base, Sample
 from packhunt_hardware.errors import HardwareError, NoReplyError
 from packhunt_hardware.geometry import Geometry, Pair
-from packhunt_hardware.port import Port
+from packhunt_hardware.port import BUFFER_BYTES, Port
 
 GEOMETRY = Geometry(0.036, 0.235, 508.8)
 MODE_SETTLES_S = 0.05
@@ -94,20 +94,22 @@ class Create2(Base):
             port.write(_ENTER[wanted] + _STOP)
             self._mode_asked_s = now_s
             self._mode_requests += 1
-        if mode == PASSIVE_MODE and not docked:
+        if mode < SAFE_MODE and not docked:
             return "the robot is in Passive mode; wait while it is put in Safe mode"
         return ""
 
     def _next_frame(self, port: Port, timeout_s: float) -> Sensors:
         for piece in port.listen(timeout_s):
-            if frames := self._stream.feed(piece):
+            frames = self._stream.feed(piece)
+            # A large piece is the old end of a backlog, from a time when this thread was held up.
+            if frames and len(piece) < BUFFER_BYTES // 2:
                 return Sensors(*frames[-1])
         raise NoReplyError(
             "no Create 2 answers; press CLEAN to wake it, and check the port and the cable"
         )
 
     def _stop(self, port: Port) -> None:
-        port.write(2 * (self._HALT + create2.PAUSE_STREAM + create2.START))
+        port.write(self._HALT + create2.PAUSE_STREAM + create2.START)
 
 
 def _hazard(sensors: Sensors) -> str:

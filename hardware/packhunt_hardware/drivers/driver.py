@@ -25,6 +25,8 @@ from packhunt_hardware.port import Port
 
 RETRY_S = 0.2
 CLOSE_TIMEOUT_S = 2.0
+STOPS = 2
+"""A stop is repeated, since nothing follows it to make up for a damaged one."""
 
 Command = TypeVar("Command")
 Reading = TypeVar("Reading")
@@ -126,9 +128,9 @@ class Driver(ABC, Generic[Command, Reading]):
     def _exchange(self, port: Port, command: Command | None) -> tuple[Reading, str]:
         """Send the command, None being stop. Return a reading, and what forbids motion or ""."""
 
-    @abstractmethod
     def _stop(self, port: Port) -> None:
         """Leave an identified device at rest, without waiting for a reply."""
+        port.write(self._HALT)
 
     def _want(self, command: Command | None) -> None:
         self._wanted = (time.monotonic(), command)
@@ -179,7 +181,8 @@ class Driver(ABC, Generic[Command, Reading]):
         finally:
             if identified:
                 with suppress(PortError):
-                    self._stop(port)
+                    for _ in range(STOPS):
+                        self._stop(port)
             else:
                 self.identity = ""
 

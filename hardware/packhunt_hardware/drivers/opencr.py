@@ -99,9 +99,6 @@ class OpenCR(Base):
             return "the motors' torque is off; check their cables, then switch off and on"
         return ""
 
-    def _stop(self, port: Port) -> None:
-        port.write(2 * self._HALT)
-
 
 def _ask(port: Port, request: bytes, item: Item) -> tuple[int, ...]:
     found = protocol2.replies(port.ask(request, REPLY_TIMEOUT_S), [opencr.ID], item)

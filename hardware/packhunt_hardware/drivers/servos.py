@@ -67,7 +67,7 @@ def cycle_s(servos: int, baud: int) -> float:
 
 
 def _checked_rate_hz(rate_hz: float | None, servos: int, baud: int) -> float:
-    check_positive(rate_hz=rate_hz)
+    check_positive(rate_hz=rate_hz, optional=True)
     if baud not in x_series.BAUDS:
         raise SettingError(f"baud is {baud!r}; give one of {', '.join(map(str, x_series.BAUDS))}")
     most_hz = math.floor(1 / cycle_s(servos, baud))
@@ -165,7 +165,6 @@ class Servos(Driver[Mapping[str, float], ServoReading]):
         self._decivolts = self._get(port, x_series.DECIVOLTS)
         self._set(port, x_series.WATCHDOG, _WATCHDOG_UNITS)
         self._set(port, x_series.TORQUE, 1)
-        self._turns: dict[int, int] = {}
         self._checks = itertools.cycle(
             itertools.product(self._ids, (x_series.WATCHDOG, x_series.TORQUE, x_series.DECIVOLTS))
         )
@@ -193,7 +192,7 @@ class Servos(Driver[Mapping[str, float], ServoReading]):
         joint = self.joints[self._names[id]]
         angle_rad = joint.direction * (ticks * x_series.TICK_RAD - joint.zero_rad)
         # A servo forgets its whole turns when it restarts: take the turn nearest the last angle.
-        turns = self._turns.setdefault(id, round((self._positions_rad[id] - angle_rad) / math.tau))
+        turns = round((self._positions_rad[id] - angle_rad) / math.tau)
         self._positions_rad[id] = angle_rad + turns * math.tau
         return (
             self._positions_rad[id],
@@ -215,9 +214,11 @@ class Servos(Driver[Mapping[str, float], ServoReading]):
 
     def _stop(self, port: Port) -> None:
         zeros = dict.fromkeys(self._ids, 0)
-        limp = protocol2.sync_write(zeros, x_series.GOAL_CURRENT)
-        limp += protocol2.sync_write(zeros, x_series.TORQUE)
-        port.write(limp + protocol2.FILLER + limp)
+        port.write(
+            protocol2.sync_write(zeros, x_series.GOAL_CURRENT)
+            + protocol2.sync_write(zeros, x_series.TORQUE)
+            + protocol2.FILLER
+        )
 
     def _set(self, port: Port, item: Item, value: int) -> None:
         request = protocol2.sync_write(dict.fromkeys(self._ids, value), item)

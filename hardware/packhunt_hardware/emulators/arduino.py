@@ -38,7 +38,7 @@ class ArduinoEmulator(WheeledEmulator):
         clock: Clock = time.monotonic,
     ) -> None:
         """A board that `resets_on_open`, as most do, is then deaf for `faults.boot_s`."""
-        check_positive(ticks_per_turn=ticks_per_turn)
+        check_positive(ticks_per_turn=ticks_per_turn, optional=True)
         self.ticks_per_turn = ticks_per_turn or self._TICKS_PER_TURN
         self._resets_on_open, self._start_ticks = resets_on_open, start_ticks
         super().__init__(body, link, clock=clock)

@@ -11,6 +11,7 @@ from packhunt_hardware.codecs.protocol2 import BROADCAST, Packet
 from packhunt_hardware.emulators import x_servo
 from packhunt_hardware.emulators.bodies import Clock, Rotors, Shafts
 from packhunt_hardware.emulators.emulator import Emulator
+from packhunt_hardware.emulators.receiver import Receiver
 from packhunt_hardware.emulators.x_servo import BAUDS, MODELS, Servo
 from packhunt_hardware.errors import SettingError
 
@@ -56,7 +57,7 @@ class DynamixelEmulator(Emulator):
         )
 
     def _power_on(self) -> None:
-        self._decoder, self._heard_s = protocol2.Decoder(), self._clock()
+        self._receiver, self._heard_s = Receiver(), self._clock()
         for servo in self.servos.values():
             servo.reboot()
 
@@ -67,7 +68,7 @@ class DynamixelEmulator(Emulator):
 
     def _receive(self, data: bytes, now_s: float) -> bytes:
         said = b""
-        for packet in self._decoder.feed(data):
+        for packet in self._receiver.feed(data, now_s):
             if packet.intact:
                 self._heard_s = now_s
             servos = {servo.table[x_servo.ID]: servo for servo in self.servos.values()}

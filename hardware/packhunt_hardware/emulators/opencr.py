@@ -8,6 +8,7 @@ from pathlib import Path
 from packhunt_hardware.codecs import protocol2
 from packhunt_hardware.emulators.bodies import Clock, Wheels
 from packhunt_hardware.emulators.emulator import WheeledEmulator
+from packhunt_hardware.emulators.receiver import Receiver
 from packhunt_hardware.errors import SettingError
 from packhunt_hardware.odometry import wrapped
 
@@ -57,7 +58,7 @@ class OpenCREmulator(WheeledEmulator):
 
     def _power_on(self) -> None:
         self._table = bytearray(TABLE_BYTES)
-        self._decoder = protocol2.Decoder()
+        self._receiver = Receiver()
         self._put(0, "HIB", 0x5000, self._code, 5)
         self._put(18, "b", 0 if self.motors else -1)
         self._put(80, "f", 9.81)
@@ -68,7 +69,7 @@ class OpenCREmulator(WheeledEmulator):
         self._beat, self._beat_s = 0, -math.inf
         self._booted_s = self._charged_s = self._busy_until_s = self._clock()
         self._measured = (self._booted_s, self.body.wheels_rad())
-        self._backlog = b""
+        self._overdue = b""
         self._fold_positions()
         self._turn_wheels(0.0, 0.0)
 
@@ -90,7 +91,8 @@ class OpenCREmulator(WheeledEmulator):
             self._motor_radps(self._goal_mps - swing_mps),
             self._motor_radps(self._goal_mps + swing_mps),
         )
-        return self._receive(b"", now_s)
+        said, self._overdue = self._overdue, b""
+        return said
 
     def _motor_radps(self, speed_mps: float) -> float:
         units = int(_clamp(speed_mps / WHEEL_RADIUS_M / UNIT_RADPS, MAX_UNITS))
@@ -126,12 +128,12 @@ class OpenCREmulator(WheeledEmulator):
     def _receive(self, data: bytes, now_s: float) -> bytes:
         if now_s < self._busy_until_s:
             return b""
-        said, self._backlog = self._backlog, b""
-        for packet in self._decoder.feed(data):
+        said = b""
+        for packet in self._receiver.feed(data, now_s):
             if packet.intact and packet.id == ID:
                 reply = protocol2.status(ID, *self._obey(packet, now_s))
                 if now_s < self._busy_until_s:
-                    self._backlog = reply
+                    self._overdue = reply
                     break
                 said += reply
         return said

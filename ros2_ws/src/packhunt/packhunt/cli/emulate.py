@@ -52,9 +52,6 @@ def emulate(
     from packhunt_hardware import HardwareError
     from packhunt_hardware.emulators import EMULATORS
 
-    signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda received, _: signals.append(received))
     with exit_on(HardwareError, InputError):
         settings: dict[str, Any] = {}
         if device is Device.dynamixel:
@@ -65,6 +62,9 @@ def emulate(
         emulator.faults.rng.seed(seed)
         for word in fault or []:
             _switch_on(emulator.faults, word, settings.get("ids", ()))
+        signals: list[int] = []
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda received, _: signals.append(received))
         with emulator:
             figures = {"port": emulator.port, "device": device.value, "baud": emulator.baud}
             print(json.dumps(figures) if as_json else emulator.port, flush=True)
