@@ -24,7 +24,7 @@ from mcap.exceptions import EndOfFile
 from mcap.reader import NonSeekingReader
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
-from rosbags.highlevel import AnyReader
+from rosbags.rosbag2.metadata import parse_qos
 from rosbags.typesys import Stores, get_typestore
 from ruamel.yaml import YAML
 from zstandard import ZstdError
@@ -80,7 +80,7 @@ def bench(probe_in, tmp_path):
 
 
 def on_disk(folder):
-    """The messages by topic, as the `mcap` library reads them from a file that may be unfinished."""
+    """The messages by topic, as the `mcap` library reads them from a file with no end yet."""
     found = defaultdict(list)
     with suppress(FileNotFoundError, EndOfFile, struct.error, ZstdError):
         reader = NonSeekingReader(io.BytesIO((folder / "bag/bag.mcap").read_bytes()))
@@ -89,7 +89,9 @@ def on_disk(folder):
     return dict(found)
 
 
-def test_real_robots_are_recorded_as_they_publish_and_never_held_up(bench, tmp_path):
+def test_real_robots_are_recorded_as_they_publish_through_a_freeze_and_up_to_a_kill(
+    bench, tmp_path
+):
     from geometry_msgs.msg import Twist
     from rclpy.qos import DurabilityPolicy, HistoryPolicy, QoSProfile, qos_profile_sensor_data
     from sensor_msgs.msg import Image as Picture
@@ -98,15 +100,15 @@ def test_real_robots_are_recorded_as_they_publish_and_never_held_up(bench, tmp_p
     latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     bench.send("/wolf1/robot_description", String(data="sent once, early"), latched)
     began_ns = time.time_ns()
-    recorder = bench.start("recorder", backend="hardware", record="bag")
+    recorder = bench.start("recorder", scenario="lab", backend="hardware", record="bag")
 
     def robots():
         bench.send("/wolf1/cmd_vel", Twist(), QoSProfile(history=HistoryPolicy.KEEP_ALL))
-        bench.send("/wolf2/ticks", Int32(data=5), qos_profile_sensor_data)
+        bench.send("/vrpn_mocap/wolf2/pose", Int32(data=5), qos_profile_sensor_data)
         bench.send("/wolf2/image", Picture())
         bench.send("/wolf10/ticks", Int32())
 
-    expected = {"/wolf1/robot_description", "/wolf1/cmd_vel", "/wolf2/ticks"}
+    expected = {"/wolf1/robot_description", "/wolf1/cmd_vel", "/vrpn_mocap/wolf2/pose"}
     bench.repeat_until(robots, lambda: on_disk(tmp_path).keys() >= expected)
     recorder.send_signal(signal.SIGSTOP)
     for _ in range(6000):  # More than a writer keeps for a reliable reader; then it would raise.
@@ -114,27 +116,28 @@ def test_real_robots_are_recorded_as_they_publish_and_never_held_up(bench, tmp_p
     recorder.send_signal(signal.SIGCONT)
     late = partial(bench.send, "/rabbit/late", Int32(data=9))
     bench.repeat_until(late, lambda: "/rabbit/late" in on_disk(tmp_path))
-    recorder.terminate()
-    assert (recorder.wait(GIVE_UP_S), recorder.stderr.read()) == (0, "")
+    recorder.kill()
+    recorder.wait(GIVE_UP_S)
 
-    with AnyReader([tmp_path / "bag"]) as reader:
-        offered = {c.topic: c.ext.offered_qos_profiles[0] for c in reader.connections}
-        last = {c.topic: reader.deserialize(cdr, c.msgtype) for c, _, cdr in reader.messages()}
-        assert began_ns < reader.start_time < time.time_ns()
+    bag = Bag(tmp_path / "bag")
+    last = {message.topic: message.decode() for message in bag.messages()}
     assert last.keys() == expected | {"/rabbit/late"}
+    assert bag.contents.problems
+    assert began_ns < next(bag.messages()).time_ns < time.time_ns()
+    metadata = YAML().load(tmp_path / "bag/metadata.yaml")["rosbag2_bagfile_information"]
+    listed = [topic["topic_metadata"] for topic in metadata["topics_with_message_count"]]
+    offered = {topic["name"]: parse_qos(topic["offered_qos_profiles"])[0] for topic in listed}
     assert last["/wolf1/robot_description"].data == "sent once, early"
-    assert (last["/wolf2/ticks"].data, last["/wolf1/cmd_vel"].linear.x) == (5, 0)
-    assert offered["/wolf2/ticks"].reliability.name == "BEST_EFFORT"
+    assert (last["/vrpn_mocap/wolf2/pose"].data, last["/wolf1/cmd_vel"].linear.x) == (5, 0)
+    assert offered["/vrpn_mocap/wolf2/pose"].reliability.name == "BEST_EFFORT"
     assert offered["/wolf1/robot_description"].durability.name == "TRANSIENT_LOCAL"
 
 
-@pytest.mark.parametrize("mishap", ["kill", "full disk"])
-def test_a_recording_that_is_cut_short_keeps_what_it_had(bench, tmp_path, mishap):
-    from packhunt.nodes import recorder as recorder_node
+def test_a_full_disk_ends_the_recording_with_one_warning_and_keeps_what_it_had(bench, tmp_path):
     from packhunt.nodes import topics
 
     recorder = bench.start("recorder", scenario="hopper", record="bag")
-    states = bench.probe.listen(recorder_node.RECORDING)
+    states = bench.probe.listen(topics.RECORDING)
     clock = topics.CLOCK.type()
     clock.clock.sec = 40
 
@@ -154,17 +157,13 @@ def test_a_recording_that_is_cut_short_keeps_what_it_had(bench, tmp_path, mishap
         return [m for m in on_disk(tmp_path)["/hopper/watchdog"] if b"<" in m.data]
 
     bench.probe.wait_for(lambda: len(numbered()) == 50)
-    if mishap == "kill":
-        recorder.kill()
-    else:
-        size = (tmp_path / "bag/bag.mcap").stat().st_size + 20
-        resource.prlimit(recorder.pid, resource.RLIMIT_FSIZE, (size, size))
-        bench.repeat_until(tick, lambda: [state.data for state in states[-8:]] == [False] * 8)
-        recorder.terminate()
-        assert recorder.wait(GIVE_UP_S) == 0
-        (warning,) = recorder.stderr.readlines()
-        assert "recording has stopped" in warning
-    recorder.wait(GIVE_UP_S)
+    size = (tmp_path / "bag/bag.mcap").stat().st_size + 20
+    resource.prlimit(recorder.pid, resource.RLIMIT_FSIZE, (size, size))
+    bench.repeat_until(tick, lambda: [state.data for state in states[-8:]] == [False] * 8)
+    recorder.terminate()
+    assert recorder.wait(GIVE_UP_S) == 0
+    (warning,) = recorder.stderr.readlines()
+    assert "recording has stopped" in warning
     assert [message.log_time for message in numbered()] == [40 * 10**9] * 50
     assert Bag(tmp_path / "bag").contents.problems
 
@@ -241,7 +240,7 @@ def test_the_page_shows_what_robots_report_and_only_it_can_command_them(bench, p
     assert pauses[0].data
 
     page.keyboard.press("Escape")
-    stopped = partial(bench.report, state="stopped", reason="stopped: emergency stop")
+    stopped = partial(bench.report, state="stopped", emergency_stop=True)
     until_shown("not confirmed by rabbit.", partial(stopped, ROBOTS[:4]))
     bench.probe.wait_for(lambda: stops)
     until_shown("Emergency stop: every robot reports it", stopped)

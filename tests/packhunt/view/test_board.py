@@ -55,7 +55,7 @@ def test_a_stop_is_repeated_until_every_robot_reports_it_and_never_after_a_reset
     controls.press("stop")
     for robot in scenario.robots:
         controls.repeat(board.figures(0))
-        board.on_report(Report(robot.name, 0, "stopped", reason="stopped: emergency stop"), 0)
+        board.on_report(Report(robot.name, 0, "stopped", emergency_stop=True), 0)
     controls.repeat(board.figures(0))
     assert sent == ["stop"] * 6
     controls.repeat(board.figures(5))  # All have fallen silent, and may have been restarted.

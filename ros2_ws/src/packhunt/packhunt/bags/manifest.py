@@ -58,6 +58,7 @@ class Setting:
     arena: ArenaFacts | None = None
     fall_height_m: float | None = None
     fall_tilt_deg: float | None = None
+    schedule_s: float | None = None
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,8 @@ class Manifest:
     scenario_name: str
     scenario_text: str
     seed: int
-    backend: Literal["sim", "hardware"]
-    """Messages are logged at /clock's time in simulation, and at wall time on hardware."""
+    backend: Literal["sim", "emulated", "hardware"]
+    """Messages are logged at /clock's time with `sim`, and otherwise at wall time."""
     policy: str = ""
     """The one that ran, which `--policy` may have put in place of the scenario's."""
     hashes: dict[str, str] = field(default_factory=dict)

@@ -204,7 +204,7 @@ def describe(run: Run) -> Manifest:
         run.scenario,
         _text(locate(run.scenario).read_bytes()),
         run.seed,
-        run.backend,
+        "emulated" if run.emulated_ports else run.backend,
         scenario.policy,
         # Loading has made every file's path absolute. The rest are names of built-in ones.
         hashes={
@@ -234,7 +234,7 @@ def _pursuit_setting(scenario: PursuitScenario) -> Setting:
         for robot in scenario.robots
     )
     arena = TypeAdapter(ArenaFacts).validate_python(scenario.arena.model_dump())
-    return Setting("pursuit", robots, arena)
+    return Setting("pursuit", robots, arena, schedule_s=scenario.schedule_s)
 
 
 def _joints_setting(scenario: JointsScenario) -> Setting:

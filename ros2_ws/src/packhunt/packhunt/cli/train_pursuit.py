@@ -2,11 +2,15 @@
 
 import time
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from packhunt.cli.output import JsonFlag, Seed, exit_on, progress, report
+from packhunt.cli.output import JsonFlag, Seed, exit_on, progress, report, stderr
+from packhunt.errors import InputError
+
+if TYPE_CHECKING:
+    from falcon_pkg import Team
 
 SIDES_TRIALS = 30
 PAPER_TRIALS = 1500
@@ -21,7 +25,11 @@ def pursuit(
     ] = "default",
     trials: Annotated[
         int | None,
-        typer.Option(min=0, help="Training games. Default: 30 for sides, otherwise 1500."),
+        typer.Option(min=0, help="Training games. Default: 30 for sides, else 1500; 0 with a bag."),
+    ] = None,
+    from_bag: Annotated[
+        list[Path] | None,
+        typer.Option(help="Learn from a recording's hunts first. Give it once for each bag."),
     ] = None,
     games: Annotated[int, typer.Option(min=1, help="Fresh games to test on.")] = 2000,
     layout: Annotated[
@@ -39,20 +47,25 @@ def pursuit(
     """
     from falcon_pkg import PRESETS, Team, evaluate, storage, train
 
-    with exit_on(ValueError, OSError), progress() as bar:
+    with exit_on(InputError, ValueError, OSError), progress() as bar:
         if out is not None and out.exists():
             try:
                 storage.read(out)
             except (OSError, ValueError):
                 raise ValueError(f"--out: {out} exists and is no team; name another") from None
-        if trials is None:
+        if trials is None and from_bag:
+            trials = 0
+        elif trials is None:
             trials = SIDES_TRIALS if (strategy, preset) == ("sides", "default") else PAPER_TRIALS
         team = Team(strategy, PRESETS[preset], seed)
         task = bar.add_task("training", total=trials)
         began_s = time.perf_counter()
+        moves = sum(_learn(team, path, seed) for path in from_bag or ())
         train(team, trials, seed, layout=layout, on_game=lambda _: bar.advance(task))
         train_s = time.perf_counter() - began_s
         team.provenance = {"trials": trials, "seed": seed, "preset": preset, "layout": layout}
+        if from_bag:
+            team.provenance |= {"bags": list(map(str, from_bag)), "recorded_moves": moves}
         out = out or _new_path()
         team.save(out)
         task = bar.add_task("testing", total=games)
@@ -63,16 +76,28 @@ def pursuit(
         "codes": team.codes,
         "train_seconds": round(train_s, 3),
         "trials": trials,
+        "recorded_moves": moves,
         "games": games,
         "out": str(out),
     }
     steps = f", in {score.mean_steps:.1f} steps on average" if score.mean_steps else ""
+    lessons = f"on {moves} recorded moves and " if from_bag else ""
     report(
         figures,
-        f"Trained {trials} trials in {train_s:.1f} s: {team.codes} codes, saved to {out}.\n"
+        f"Trained {lessons}{trials} trials in {train_s:.1f} s: "
+        f"{team.codes} codes, saved to {out}.\n"
         f"Captured {score.capture_rate:.1%} of {games} fresh games{steps}.",
         as_json,
     )
+
+
+def _learn(team: "Team", bag: Path, seed: int) -> int:
+    from packhunt.bags.lessons import learn_from_bag
+
+    moves, problems = learn_from_bag(team, bag, seed)
+    for problem in problems:
+        stderr.print(f"warning: {bag} is partial: {problem}")
+    return moves
 
 
 def _new_path() -> Path:

@@ -18,12 +18,11 @@ from rosbags.typesys.store import Typestore
 
 from packhunt.bags.writer import BagWriter, describe
 from packhunt.errors import RunError
+from packhunt.graph.loading import load_run
 from packhunt.graph.run import Run
 from packhunt.nodes import topics
 from packhunt.nodes.base import BaseNode
-from packhunt.scenario.load import load
 
-RECORDING = topics.Topic("/recording", topics.PAUSE.type)
 LOOK_PERIOD_S = 0.1
 FLUSH_PERIOD_S = 0.5
 BACKLOG = 5000
@@ -36,7 +35,7 @@ PROOF_OF_HEARING = {
     "joints": (topics.ODOM, topics.EFFORT, topics.EFFORT_WANTED, topics.HEARTBEAT),
 }
 # What a person sends once, and so must not be lost.
-EVENTS = (topics.ESTOP_ALL, topics.RESET_ALL, topics.PAUSE, topics.ARM)
+EVENTS = (topics.ESTOP_ALL, topics.RESET_ALL, topics.PAUSE, topics.ARM, topics.ARM_ON_MARKS)
 # Where IDL's name for a type is not that of a .msg file.
 MSG_NAMES = {"boolean": "bool", "octet": "byte", "float": "float32", "double": "float64"}
 
@@ -53,26 +52,26 @@ class RecorderNode(BaseNode):
 
     def __init__(self, run: Run, robot: str) -> None:
         manifest = describe(run)
-        self._folder, self._simulated = Path(run.record or ""), run.backend == "sim"
+        self._folder = Path(run.record or "")
         try:
             self._writer: BagWriter | None = BagWriter(self._folder, manifest)
         except OSError as error:
             raise RunError(f"cannot record in {self._folder}: {error.strerror}") from None
-        super().__init__("recorder")
+        super().__init__("recorder", real=run.real)
         robots = [robot.name for robot in manifest.setting.robots]
         self._namespaces = tuple(f"/{name}/" for name in robots)
         self._named = {topic.name for topic in topics.SHARED}
-        self._named |= set(getattr(load(run.scenario), "outside_topics", ()))
-        proof = PROOF_OF_HEARING[manifest.setting.kind] if self._simulated else ()
+        self._named |= set(load_run(run).outside_topics)
+        proof = PROOF_OF_HEARING[manifest.setting.kind] if not self.real else ()
         self._unheard = {topic.of(name).name for name in robots for topic in proof}
         self._taps: dict[str, tuple[Request, Any]] = {}
         self._channels: dict[tuple[str, str], int] = {}
         self._clock_ns: int | None = None
         # Wall time as it was at the start: a clock that is set during a run must not fold the bag.
         self._epoch_ns = time.time_ns() - time.monotonic_ns()
-        self._send_state = self.sender(RECORDING)
-        self.create_timer(LOOK_PERIOD_S, self._look)
-        self.create_timer(FLUSH_PERIOD_S, self._flush)
+        self._send_state = self.sender(topics.RECORDING)
+        self.every(LOOK_PERIOD_S, self._look)
+        self.every(FLUSH_PERIOD_S, self._flush)
 
     def close(self) -> None:
         if self._writer:
@@ -84,10 +83,10 @@ class RecorderNode(BaseNode):
             if self._wants(name) and (request := self._request(name, type_names)):
                 self._tap(name, request)
         if not (self._unheard and self._writer):
-            self._send_state(RECORDING.type(data=self._writer is not None))
+            self._send_state(topics.RECORDING.type(data=self._writer is not None))
 
     def _wants(self, name: str) -> bool:
-        if self._simulated and self._clock_ns is None:  # Nothing else could be given a time.
+        if not self.real and self._clock_ns is None:  # Nothing else could be given a time.
             return name == topics.CLOCK.name
         return name in self._named or (name.startswith(self._namespaces) and "/_" not in name)
 
@@ -105,7 +104,7 @@ class RecorderNode(BaseNode):
         # only the latest, but a real robot's stream may be anybody's, and is never put at risk.
         is_event = name.endswith(tuple(topic.name for topic in EVENTS))
         reliable = all(p.reliability == ReliabilityPolicy.RELIABLE for p in profiles)
-        return Request(type_name, reliable and (self._simulated or latched or is_event), latched)
+        return Request(type_name, reliable and (latched or is_event or not self.real), latched)
 
     def _tap(self, name: str, request: Request) -> None:
         before, subscription = self._taps.get(name, (None, None))
@@ -131,7 +130,7 @@ class RecorderNode(BaseNode):
         if self._writer is None:
             return
         name, type_name = key
-        if self._simulated and name == topics.CLOCK.name:
+        if not self.real and name == topics.CLOCK.name:
             stamp = deserialize_message(cdr, topics.CLOCK.type).clock
             self._clock_ns = stamp.sec * 10**9 + stamp.nanosec
         time_ns = self._epoch_ns + time.monotonic_ns() if self._clock_ns is None else self._clock_ns

@@ -32,8 +32,8 @@ class RvizNode(WatchingNode):
         self._send = self.sender(MARKERS)
         solids = [*self.board.stage.floor, *self.board.stage.solids]
         stage = MarkerArray(markers=[_solid("arena", *pair) for pair in enumerate(solids)])
-        self.create_timer(STAGE_PERIOD_S, lambda: self._send(stage))
-        self.create_timer(ROBOTS_PERIOD_S, self._send_robots)
+        self.every(STAGE_PERIOD_S, lambda: self._send(stage))
+        self.every(ROBOTS_PERIOD_S, self._send_robots)
         command = f"rviz2 -d {shlex.quote(str(RVIZ_LAYOUT))}"
         print(f"Watch, from the run's ROS domain, with: {command}", file=sys.stderr, flush=True)
 

@@ -5,13 +5,13 @@ import time
 from functools import partial
 from typing import Any
 
-from packhunt.graph.loading import load_joints
+from packhunt.graph.loading import load_run
 from packhunt.graph.run import Run
 from packhunt.legs.controller import load_policy
 from packhunt.messages import HuntState, Report, Truth
 from packhunt.nodes import topics
 from packhunt.nodes.base import BaseNode
-from packhunt.scenario.load import load
+from packhunt.scenario.joints import JointsScenario
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.view.board import Board, JointsBoard, PursuitBoard
 from packhunt.view.controls import COMMANDS, Command, Controls
@@ -25,13 +25,14 @@ class WatchingNode(BaseNode):
 
     def __init__(self, name: str, run: Run) -> None:
         super().__init__(name)
-        scenario = load(run.scenario)
+        scenario = load_run(run)
         self.board: Board
         if isinstance(scenario, PursuitScenario):
             self.board = PursuitBoard(scenario)
-            self.listen_json(topics.TRUTH, Truth, self.board.on_truth)
+            if run.simulated:
+                self.listen_json(topics.TRUTH, Truth, self.board.on_truth)
         else:
-            self.board = self._watch_joints(run)
+            self.board = self._watch_joints(scenario)
         self.listen_json(topics.HUNT, HuntState, self.board.on_hunt)
         self.listen_json(
             topics.TEAM,
@@ -40,12 +41,11 @@ class WatchingNode(BaseNode):
             depth=2 * len(self.board.figures(0.0)),
         )
 
-    def _watch_joints(self, run: Run) -> JointsBoard:
+    def _watch_joints(self, scenario: JointsScenario) -> JointsBoard:
         from packhunt.view.skeleton import (
             Skeleton,
         )  # It needs MuJoCo, which a hunt's view does not.
 
-        scenario = load_joints(run)
         board = JointsBoard(scenario.name, Skeleton(load_policy(scenario).interface).solids)
 
         def on_joints(message: Any) -> None:
@@ -55,8 +55,8 @@ class WatchingNode(BaseNode):
             at, q = message.pose.pose.position, message.pose.pose.orientation
             board.on_trunk((at.x, at.y, at.z), (q.x, q.y, q.z, q.w))
 
-        self.listen(topics.JOINTS.of(scenario.name), on_joints)
-        self.listen(topics.ODOM.of(scenario.name), on_odom)
+        self.listen(topics.JOINTS._replace(name=scenario.topic("joint_states")), on_joints)
+        self.listen(topics.ODOM._replace(name=scenario.topic("odom")), on_odom)
         return board
 
 
@@ -75,10 +75,9 @@ class WebNode(WatchingNode):
         listen(topics.ESTOP_ALL, lambda m: controls.hear("stop") if m.data else None)
         listen(topics.RESET_ALL, lambda _: controls.hear("reset"))
         listen(topics.PAUSE, lambda m: controls.hear("pause" if m.data else "resume"))
-        self.create_timer(
-            REPEAT_PERIOD_S, lambda: controls.repeat(self.board.figures(time.monotonic()))
-        )
-        about = {"scenario": run.scenario, "backend": run.backend, "stage": self.board.stage}
+        self.every(REPEAT_PERIOD_S, lambda: controls.repeat(self.board.figures(time.monotonic())))
+        backend = "emulated" if run.emulated_ports else run.backend
+        about = {"scenario": run.scenario, "backend": backend, "stage": self.board.stage}
         self._server = PageServer(
             {"about": lambda: about, "now": self._now},
             {command: partial(controls.press, command) for command in COMMANDS},

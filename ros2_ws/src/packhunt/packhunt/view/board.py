@@ -6,13 +6,13 @@ Age goes by arrival, since on hardware each sender stamps by a clock of its own.
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from falcon_pkg.game import DIRECTIONS
 from packhunt.messages import HuntState, Point, Report, Truth
 from packhunt.pictures import PREDATOR_COLOURS, PREY_COLOUR
 from packhunt.readings import Pose, all_finite
-from packhunt.scenario.pursuit import PursuitScenario
+from packhunt.scenario.pursuit import PursuitScenario, Robot
 from packhunt.view.solids import (
     UPRIGHT,
     Quaternion,
@@ -24,7 +24,6 @@ from packhunt.view.solids import (
 )
 
 SILENT_S = 1.0
-EMERGENCY_STOP_WORDS = "emergency stop"
 
 
 @dataclass(frozen=True)
@@ -53,21 +52,24 @@ class Figure:
     name: str
     role: str
     colour: str
+    obeys: bool = True
+    """False for what is only tracked, which no stop can reach."""
     report: Report | None = None
     silent_s: float | None = None
     """For how long, once that is too long for its report to be trusted."""
-    emergency_stop: bool = False
-    """By its own report."""
     body: Body | None = None
     goal_m: Point | None = None
     """The side of the prey, or the dock, that it has claimed."""
 
     @property
+    def live(self) -> Report | None:
+        return self.report if self.silent_s is None else None
+
+    @property
     def caption(self) -> str:
-        if self.report is None or self.silent_s is not None:
+        if (report := self.live) is None:
             return "silent"
-        ruling = "" if self.report.ruling == "none" else f"[{self.report.ruling}] "
-        return ruling + self.report.reason
+        return report.reason if report.ruling == "none" else f"[{report.ruling}] {report.reason}"
 
 
 @dataclass
@@ -84,9 +86,9 @@ class Board(ABC):
     stage = Stage()
     round_name = "Hunt"
 
-    def __init__(self, roles: Mapping[str, str]) -> None:
-        self._roles = roles
-        self._reports: dict[str, tuple[Report, float] | None] = dict.fromkeys(roles)
+    def __init__(self, cast: Sequence[Figure]) -> None:
+        self._cast = {figure.name: figure for figure in cast}
+        self._reports: dict[str, tuple[Report, float] | None] = dict.fromkeys(self._cast)
         self._hunt: HuntState | None = None
 
     def on_report(self, report: Report, now_s: float) -> None:
@@ -98,14 +100,11 @@ class Board(ABC):
 
     def figures(self, now_s: float) -> list[Figure]:
         """Without their bodies."""
-        figures = []
-        for index, (name, role) in enumerate(self._roles.items()):
-            colour = PREDATOR_COLOURS[index % len(PREDATOR_COLOURS)]
-            figures.append(figure := Figure(name, role, PREY_COLOUR if role == "prey" else colour))
-            if heard := self._reports[name]:
+        figures = [replace(figure) for figure in self._cast.values()]
+        for figure in figures:
+            if heard := self._reports[figure.name]:
                 figure.report, age_s = heard[0], now_s - heard[1]
                 figure.silent_s = age_s if age_s > SILENT_S else None
-                figure.emergency_stop = EMERGENCY_STOP_WORDS in figure.report.reason
         return figures
 
     def frame(self, now_s: float) -> Frame:
@@ -128,13 +127,13 @@ class PursuitBoard(Board):
     """Shows the simulator's truth where there is one, and otherwise what each robot believes."""
 
     def __init__(self, scenario: PursuitScenario) -> None:
-        super().__init__({robot.name: robot.role for robot in scenario.robots})
+        super().__init__([_figure(robot, index) for index, robot in enumerate(scenario.robots)])
         self._robots, self._arena = scenario.robots, (arena := scenario.arena)
         self.stage = Stage(arena.size_m, arena.cell_m, floor_solids(arena), standing_solids(arena))
         self._true_poses: dict[str, Pose] = {}
 
     def on_truth(self, truth: Truth) -> None:
-        self._true_poses = dict(zip(self._roles, truth.poses, strict=False))
+        self._true_poses = dict(zip(self._cast, truth.poses, strict=False))
 
     def _embody(self, figures: list[Figure]) -> None:
         poses = {f.name: f.report.pose for f in figures if f.report and f.report.pose}
@@ -144,10 +143,10 @@ class PursuitBoard(Board):
                 figure.body = Body(
                     (pose.x_m, pose.y_m, robot.body.wheel_radius_m),
                     (0.0, 0.0, math.sin(pose.yaw_rad / 2), math.cos(pose.yaw_rad / 2)),
-                    robot_solids(robot.body.urdf, figure.colour),
+                    robot_solids(robot.body, figure.colour),
                 )
-            if figure.report and figure.silent_s is None:
-                figure.goal_m = self._goal_m(figure.report, poses)
+            if report := figure.live:
+                figure.goal_m = self._goal_m(report, poses)
 
     def _goal_m(self, report: Report, poses: Mapping[str, Pose]) -> Point | None:
         claim, cell_m = report.claim, self._arena.cell_m
@@ -155,6 +154,12 @@ class PursuitBoard(Board):
             (dx, dy), prey = DIRECTIONS[claim.side], poses[claim.prey]
             return prey.x_m + dx * cell_m, prey.y_m + dy * cell_m
         return dict[int | None, Point](enumerate(self._arena.docks_m)).get(claim.dock)
+
+
+def _figure(robot: Robot, index: int) -> Figure:
+    colours = (PREY_COLOUR,) if robot.role == "prey" else PREDATOR_COLOURS
+    role = robot.role if robot.presence == "robot" else f"{robot.presence} {robot.role}"
+    return Figure(robot.name, role, colours[index % len(colours)], robot.presence != "tracked")
 
 
 class JointsBoard(Board):
@@ -165,7 +170,7 @@ class JointsBoard(Board):
     def __init__(
         self, name: str, limbs: Callable[[Mapping[str, float], str], Sequence[Solid]]
     ) -> None:
-        super().__init__({name: "jointed"})
+        super().__init__([Figure(name, "jointed", PREDATOR_COLOURS[0])])
         self._limbs = limbs
         self._positions_rad: Mapping[str, float] = {}
         self._trunk: tuple[Vector, Quaternion] | None = None

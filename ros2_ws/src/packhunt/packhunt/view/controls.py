@@ -36,6 +36,6 @@ class Controls:
     def repeat(self, figures: Sequence[Figure]) -> None:
         """Robots latch a stop, so it is repeated only while one of them does not report it."""
         with self._lock:
-            obeyed = all(figure.emergency_stop and figure.silent_s is None for figure in figures)
+            obeyed = all(f.live and f.live.emergency_stop for f in figures if f.obeys)
             for command in self._repeating - ({"stop"} if obeyed else set()):
                 self._send(command)

@@ -1,13 +1,14 @@
 """What the views draw: the arena and the robots as boxes, cylinders and spheres."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal
-from xml.etree import ElementTree
 
+import numpy as np
 from scipy.spatial.transform import Rotation
 
 from packhunt import shapes
+from packhunt.description import RobotType
 from packhunt.scenario.arena import DOCK_RADIUS_M, Arena
 
 Vector = tuple[float, float, float]
@@ -24,9 +25,8 @@ DOCK, FENCE, FITTING = "#e6b800", "#c62828", "#2b313a"
 
 @dataclass(frozen=True)
 class Solid:
-    """A cylinder stands along its z."""
-
-    shape: Literal["box", "cylinder", "sphere"]
+    shape: str
+    """box, sphere, or cylinder, which stands along its z."""
     at_m: Vector
     size_m: Vector
     colour: str
@@ -66,15 +66,19 @@ def standing_solids(arena: Arena) -> list[Solid]:
 
 
 @cache
-def robot_solids(urdf: str, colour: str) -> tuple[Solid, ...]:
-    """In the root link's frame, from which all links hang. The root has the robot's colour."""
-    robot, solids = ElementTree.fromstring(urdf), []
-    for link in robot.findall("link"):
-        joint = robot.find(f"joint/child[@link='{link.attrib['name']}']/..")
-        for collision in link.findall("collision"):
-            solid = _urdf_solid(collision, colour if joint is None else FITTING)
-            solids.append(solid if joint is None else solid.placed(*_origin(joint)))
-    return tuple(solids)
+def robot_solids(body: RobotType, colour: str) -> tuple[Solid, ...]:
+    """From the middle of the axle. The largest has the robot's colour."""
+    largest = max(body.solids, key=lambda part: math.prod(part.half_m))
+    return tuple(
+        Solid(
+            part.kind,
+            tuple(part.frame[:3, 3].tolist()),
+            tuple(np.multiply(2, part.half_m).tolist()),
+            colour if part is largest else FITTING,
+            tuple(Rotation.from_matrix(part.frame[:3, :3]).as_quat().tolist()),
+        )
+        for part in body.solids
+    )
 
 
 def _fence_lines(arena: Arena) -> list[list[float]]:
@@ -94,24 +98,3 @@ def _extruded(shape: list[float], base_m: float, height_m: float, colour: str) -
         return Solid("cylinder", at_m, (2 * radius_m, 2 * radius_m, height_m), colour)
     size_m = 2 * shape[shapes.HALF_X], 2 * shape[shapes.HALF_Y], height_m
     return Solid("box", at_m, size_m, colour)
-
-
-def _urdf_solid(collision: ElementTree.Element, colour: str) -> Solid:
-    geometry, (at_m, orientation) = collision.findall("geometry/*")[0], _origin(collision)
-    if geometry.tag == "box":
-        return Solid("box", at_m, _vector(geometry.attrib["size"]), colour, orientation)
-    width_m = 2 * float(geometry.attrib["radius"])
-    size_m = width_m, width_m, float(geometry.get("length", width_m))
-    shape: Literal["cylinder", "sphere"] = "sphere" if geometry.tag == "sphere" else "cylinder"
-    return Solid(shape, at_m, size_m, colour, orientation)
-
-
-def _origin(element: ElementTree.Element) -> tuple[Vector, Quaternion]:
-    origin = element.findall("origin")[0]
-    turn = Rotation.from_euler("xyz", _vector(origin.get("rpy", "0 0 0")))
-    return _vector(origin.attrib["xyz"]), tuple(turn.as_quat().tolist())
-
-
-def _vector(text: str) -> Vector:
-    x, y, z = map(float, text.split())
-    return x, y, z

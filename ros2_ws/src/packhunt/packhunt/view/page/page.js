@@ -3,6 +3,7 @@
 const POLL_MS = 40;
 const RETRY_MS = 500;
 const TIMEOUT_MS = 2000;
+const BACKENDS = { sim: "simulation", emulated: "emulated hardware", hardware: "REAL ROBOTS" };
 
 const $ = (selector, within = document) => within.querySelector(selector);
 const copy = (id) => $(id).content.firstElementChild.cloneNode(true);
@@ -31,7 +32,7 @@ function press(command) {
 // On the way down too: a hand in a hurry slides off a button before it lets go.
 $("#stop").onpointerdown = $("#stop").onclick = () => press("stop");
 addEventListener("keydown", (event) => event.key === "Escape" && press("stop"));
-$("#reset").onclick = () => confirm("Let every robot move again?") && press("reset");
+$("#reset").onclick = () => confirm("Release the emergency stop of every robot?") && press("reset");
 $("#pause").onclick = () => press("pause");
 $("#resume").onclick = () => press("resume");
 
@@ -39,10 +40,11 @@ const isLive = (figure) => figure.report !== null && figure.silent_s === null;
 const names = (figures) =>
   figures.slice(0, 6).map((figure) => figure.name).join(", ") + (figures.length > 6 ? ", ..." : "");
 
-function showNotices({ frame: { figures }, stop_sent, pause_sent }, simulated) {
+function showNotices({ frame, stop_sent, pause_sent }, simulated) {
+  const figures = frame.figures.filter((figure) => figure.obeys);
   // A paused simulation has no clock, so nobody reports, and the last reports still hold.
   const frozen = simulated && pause_sent && !figures.some(isLive);
-  const others = figures.filter((figure) => !(figure.emergency_stop && (frozen || isLive(figure))));
+  const others = figures.filter((figure) => !(figure.report?.emergency_stop && (frozen || isLive(figure))));
   const stopped = figures.length - others.length;
   let words = "";
   if (others.length === 0) words = "Emergency stop: every robot reports it.";
@@ -66,7 +68,7 @@ function showCard(figure, card, pausedWorld) {
   const current = isLive(figure) || (report !== null && pausedWorld);
   $("i", card).style.background = figure.colour;
   $(".name", card).textContent = figure.name;
-  const charge = report && figure.role !== "jointed"
+  const charge = report && ["predator", "prey"].includes(figure.role)
     ? `, ${Math.round(100 * report.charge)}%${report.charging ? " charging" : ""}` : "";
   $(".facts", card).textContent = figure.role + charge;
   const ruling = $(".ruling", card);
@@ -108,7 +110,7 @@ for (;;) {
   }
   const simulated = about.backend === "sim";
   if (scene === undefined) {
-    $("#backend").textContent = simulated ? "simulation" : "REAL ROBOTS";
+    $("#backend").textContent = BACKENDS[about.backend];
     $("#backend").className = about.backend;
     $("#scenario").textContent = about.scenario;
     scene = await openScene(about.stage);

@@ -1,0 +1,50 @@
+"""From ROS messages to the plain types. It imports no ROS: any object with ROS's fields will do."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from packhunt.readings import Battery, Odometry, Pose, Scan, Twist
+
+
+def seconds(stamp: Any) -> float:
+    return stamp.sec + stamp.nanosec * 1e-9
+
+
+def planar(place: Any, q: Any) -> Pose:
+    sin, cos = 2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z
+    # Trackers that lose a body send an all-zero quaternion, which is no heading at all.
+    known = math.isfinite(sin + cos) and (sin or cos)
+    return Pose(place.x, place.y, math.atan2(sin, cos) if known else math.nan)
+
+
+def read_pose(message: Any) -> Pose:
+    """Of a PoseStamped, a PoseWithCovarianceStamped, an Odometry or a TransformStamped."""
+    if hasattr(message, "transform"):
+        return planar(message.transform.translation, message.transform.rotation)
+    pose = getattr(message.pose, "pose", message.pose)
+    return planar(pose.position, pose.orientation)
+
+
+def twist(message: Any) -> Twist:
+    return Twist(message.linear.x, message.angular.z)
+
+
+def odometry(message: Any) -> Odometry:
+    return Odometry(read_pose(message), twist(message.twist.twist))
+
+
+def battery(message: Any) -> Battery:
+    charging = message.power_supply_status == message.POWER_SUPPLY_STATUS_CHARGING
+    return Battery(message.percentage, charging)
+
+
+def scan(message: Any) -> Scan:
+    return Scan(
+        np.array(message.ranges, dtype=np.float32),
+        message.angle_min,
+        message.angle_increment,
+        message.range_min,
+        message.range_max,
+    )

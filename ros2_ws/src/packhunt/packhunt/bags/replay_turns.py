@@ -1,0 +1,124 @@
+"""A recorded hunt as each robot's turns: what it had heard by a tick, and what it then did."""
+
+import heapq
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from packhunt.bags import replay_readings as from_ros
+from packhunt.bags.reader import Bag, Message
+from packhunt.messages import HuntState, Report, decode
+from packhunt.readings import CONTROL_PERIOD_S, Twist
+from packhunt.scenario.pursuit import PursuitScenario, Robot
+
+# In the order in which they happen within a simulated tick. A scan is placed by the odometry.
+KINDS = (
+    *("odom", "scan", "battery_state", "bumper", "fault", "watchdog", "pose"),
+    *("hunt", "joy", "teammate"),
+    *("report", "cmd_vel_wanted", "cmd_vel"),
+)
+WIRED = ("odom", "scan", "battery_state", "pose", "cmd_vel")
+"""These have whatever names the scenario gives them."""
+# Longer than any two processes' messages are out of order in a bag.
+SHUFFLED_S = 1.0
+
+
+class Heard(NamedTuple):
+    time_s: float
+    kind: str
+    robot: str | None
+    """None if it is for every robot."""
+    content: Any
+
+
+@dataclass
+class Turn:
+    logged_s: float
+    heard: list[Heard]
+    """Since its last turn, by the bag's clock."""
+    report: Report
+    wanted: Twist | None = None
+    sent: Twist | None = None
+
+
+class Turns:
+    def __init__(
+        self, bag: Bag, scenario: PursuitScenario, robots: Sequence[Robot], real: bool
+    ) -> None:
+        self.undecodable = 0
+        self._bag, self._real, self._names = bag, real, [robot.name for robot in robots]
+        self._routes: dict[str, tuple[str, str | None]] = {
+            "/team": ("report", None),
+            "/hunt": ("hunt", None),
+            scenario.gamepad.full_topic: ("joy", None),
+        }
+        for robot in robots:
+            self._routes |= {robot.topic(kind): (kind, robot.name) for kind in WIRED}
+            for kind in ("bumper", "fault", "watchdog", "cmd_vel_wanted"):
+                self._routes[f"/{robot.name}/{kind}"] = kind, robot.name
+
+    def __iter__(self) -> Iterator[Turn]:
+        """A robot's report marks its tick. Its turn ends with the next, so the last is left out."""
+        inboxes: dict[str, list[Heard]] = {name: [] for name in self._names}
+        under_way: dict[str, Turn] = {}
+        for heard in self._heard() if self._real else _in_order(self._heard()):
+            for name in [heard.robot] if heard.robot else self._names:
+                if (inbox := inboxes.get(name)) is None:
+                    continue
+                turn = under_way.get(name)
+                if heard.kind == "report":
+                    if turn:
+                        yield turn
+                    under_way[name], inboxes[name] = Turn(heard.time_s, inbox, heard.content), []
+                elif heard.kind == "cmd_vel_wanted" and turn:
+                    turn.wanted = heard.content
+                elif heard.kind == "cmd_vel" and turn:
+                    turn.sent = heard.content
+                elif KINDS.index(heard.kind) < KINDS.index("report"):
+                    inbox.append(heard)
+                    if heard.time_s - inbox[0].time_s > SHUFFLED_S:  # Its supervisor is down.
+                        del inbox[0]
+
+    def _heard(self) -> Iterator[Heard]:
+        for message in self._bag.messages(self._routes):
+            try:
+                yield from self._read(message)
+            except (ValueError, AttributeError):
+                self.undecodable += 1
+
+    def _read(self, message: Message) -> Iterator[Heard]:
+        """In simulation, with the time of the tick that it counted for.
+
+        Its place in the bag cannot say: an answer often reaches the recorder before the question.
+        """
+        (kind, robot), content = self._routes[message.topic], message.decode()
+        logged_s = message.time_ns * 1e-9
+
+        def timed(simulated_s: float, kind: str, robot: str | None) -> Heard:
+            return Heard(logged_s if self._real else round(simulated_s, 6), kind, robot, content)
+
+        if kind == "report":
+            content = decode(Report, content.data)
+            yield timed(content.time_s, "report", content.name)
+            yield timed(content.time_s + CONTROL_PERIOD_S, "teammate", None)
+        elif kind in ("cmd_vel", "cmd_vel_wanted"):
+            header = getattr(content, "header", None)
+            content = from_ros.twist(content.twist if header else content)
+            if not (header and header.frame_id == "watchdog"):
+                yield timed(from_ros.seconds(header.stamp) if header else logged_s, kind, robot)
+        elif kind == "watchdog":
+            yield timed(from_ros.seconds(content.stamp) + CONTROL_PERIOD_S, kind, robot)
+        elif kind == "hunt":
+            content = decode(HuntState, content.data)
+            yield timed(max(logged_s, content.time_s) + CONTROL_PERIOD_S, kind, robot)
+        else:  # A tick's readings are sent before its /clock, and so logged at the last one's.
+            yield timed(logged_s + CONTROL_PERIOD_S, kind, robot)
+
+
+def _in_order(shuffled: Iterable[Heard]) -> Iterator[Heard]:
+    held: list[tuple[float, int, int, Heard]] = []
+    for number, heard in enumerate(shuffled):
+        heapq.heappush(held, (heard.time_s, KINDS.index(heard.kind), number, heard))
+        while held[0][0] < heard.time_s - SHUFFLED_S:
+            yield heapq.heappop(held)[-1]
+    yield from (entry[-1] for entry in sorted(held))
