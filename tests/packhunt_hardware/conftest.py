@@ -95,6 +95,11 @@ class Rig:
 
 
 @pytest.fixture
+def until():
+    return wait_until
+
+
+@pytest.fixture
 def rig_of():
     with ExitStack() as stack:
         yield lambda device, **settings: Rig(stack, device, **settings)

@@ -1,4 +1,7 @@
-"""What every driver promises, with its emulator, through pyserial and a real terminal."""
+"""What every driver promises, with its emulator, through pyserial and a real terminal.
+
+The promises about motion are in test_contract_in_mujoco.py.
+"""
 
 import math
 import signal
@@ -31,34 +34,6 @@ def true_position(rig):
     if rig.device == "dynamixel":
         return rig.body.state(0)[0], -rig.body.state(1)[0]
     return rig.body.wheels_rad()
-
-
-@every_base
-def test_it_drives_the_arc_commanded_and_knows_where_it_is(rig):
-    driver, geometry = rig.ready(), rig.description
-    start_rad = rig.body.wheels_rad()
-    rig.keep(lambda: driver.reading.yaw_rad > 0.3, 0.14, 0.72)
-    rig.keep(
-        lambda: driver.reading[3:5] == (pytest.approx(0.14, rel=0.1), pytest.approx(0.72, rel=0.1)),
-        0.14,
-        0.72,
-    )
-    swing_mps = 0.72 * geometry.track_m / 2
-    assert [radps * geometry.wheel_radius_m for radps in rig.outputs()] == pytest.approx(
-        [0.14 - swing_mps, 0.14 + swing_mps], abs=0.006
-    )
-    driver.command(0.0, 0.0)
-    rig.until(lambda: rig.still() and driver.reading[3:5] == (0, 0))
-    left_m, right_m = (
-        (end - start) * geometry.wheel_radius_m
-        for start, end in zip(start_rad, rig.body.wheels_rad(), strict=True)
-    )
-    turn_rad = (right_m - left_m) / geometry.track_m
-    radius_m = (left_m + right_m) / 2 / turn_rad
-    assert driver.reading[:2] == pytest.approx(
-        (radius_m * math.sin(turn_rad), radius_m * (1 - math.cos(turn_rad))), abs=0.003
-    )
-    assert math.remainder(driver.reading.yaw_rad - turn_rad, math.tau) == pytest.approx(0, abs=0.01)
 
 
 @every_base
