@@ -1,5 +1,92 @@
-"""`packhunt bag`."""
+"""`packhunt bag`: what happened in a recording."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from packhunt.cli.output import JsonFlag, exit_on, progress, report, stderr
+from packhunt.errors import InputError
+
+if TYPE_CHECKING:
+    from packhunt.bags.analysis import Analysis
+
+MAX_BAGS = 200
 
 
-def bag() -> None:
-    """Explain a recording."""
+def bag(
+    bags: Annotated[
+        list[Path], typer.Argument(help="rosbag2 folders, or .mcap, .db3 or .bag files.")
+    ],
+    at: Annotated[
+        float | None, typer.Option(help="Say what each robot was doing at this second, and why.")
+    ] = None,
+    topics: Annotated[bool, typer.Option("--topics", help="List every topic.")] = False,
+    html: Annotated[
+        Path | None, typer.Option(help="Write a page with a replay, which works offline.")
+    ] = None,
+    csv: Annotated[
+        Path | None,
+        typer.Option(help="Write every table in this folder, or the robots' in this .csv file."),
+    ] = None,
+    replay: Annotated[
+        str | None,
+        typer.Option(help="A scenario whose predators and supervisors hear the bag's readings."),
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Explain a recording, or compare several. Needs no ROS.
+
+    Example: packhunt bag runs/first --at 41 --html first.html
+    """
+    from packhunt.bags import export, text
+    from packhunt.bags.page import page
+
+    with exit_on(InputError):
+        if len(bags) > (MAX_BAGS if at is None and replay is None else 1):
+            raise InputError(f"give at most {MAX_BAGS} bags, and only one with --at or --replay")
+        if replay is not None:
+            if html or csv or at is not None:
+                raise InputError("--replay goes with --json alone")
+            return _replay(bags[0], replay, as_json)
+        for target in [*filter(None, [html]), *(export.csv_paths(csv).values() if csv else ())]:
+            export.check_target(target, bags)
+        analyses = _analyse(bags)
+        summaries = [analysis.summary for analysis in analyses]
+        figures = export.as_json(summaries) if as_json else {}
+        if at is not None:
+            figures["at"] = analyses[0].at(at)
+            words = text.moment_text(at, figures["at"], summaries[0])
+        elif len(bags) > 1:
+            words = text.comparison_text(summaries)
+        else:
+            words = text.summary_text(summaries[0], topics)
+        if html:
+            export.write(html, page(analyses))
+        if csv:
+            export.write_csv(summaries, csv)
+    report(figures, words, as_json)
+    for written in filter(None, (html, csv)):
+        stderr.print(f"Wrote {written}")
+
+
+def _analyse(bags: Sequence[Path]) -> list["Analysis"]:
+    from packhunt.bags.analysis import analyse
+
+    with progress() as bar:
+        task = bar.add_task("reading", total=None)
+
+        def on_progress(messages: int) -> None:
+            bar.update(task, description=f"read {messages:,} messages")
+
+        return [analyse(path, on_progress) for path in bags]
+
+
+def _replay(path: Path, scenario: str, as_json: bool) -> None:
+    from packhunt.bags.replay import replay
+    from packhunt.bags.text import printable
+
+    result = replay(path, scenario)
+    report(asdict(result), "\n".join(map(printable, str(result).split("\n"))), as_json)

@@ -1,0 +1,161 @@
+"""Hunts and episodes, as the referee told them on /hunt and saw them on /truth."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from packhunt.bags.analysis.cast import Member
+from packhunt.bags.analysis.figures import Episode, Hunt, HuntOutcome
+from packhunt.bags.analysis.series import INSTANT_S, Series, Track, runs
+from packhunt.bags.manifest import ArenaFacts
+from packhunt.bags.recording import Recording, Topic
+from packhunt.readings import Floats
+
+PACK_SIZE = 4
+ENCIRCLED = 2 / 3
+"""The prey is inside its pack: no opening is wider than a half turn."""
+# Gymnasium ends a MuJoCo task here, or sooner at a fall.
+EPISODE_STEPS = 1000
+
+
+class Round(NamedTuple):
+    """A hunt or an episode."""
+
+    number: int
+    start_s: float
+    end_s: float
+    duration_s: float
+    """By the referee's clock."""
+    closed_s: float
+    """When the next one took over the safety tally."""
+    ended: bool
+    prey: set[str]
+    captured: set[str]
+
+
+class Ring(NamedTuple):
+    encirclement: Series
+    pack_distance_m: Series
+
+
+def find_rounds(recording: Recording) -> list[Round]:
+    if (told := recording.only("hunt")) is None:
+        return []
+
+    def names(column: str, row: int) -> set[str]:
+        return set(recording.words[told[column][row]].split("\n")) - {""}
+
+    schedule_s = recording.manifest and getattr(recording.manifest.setting, "schedule_s", None)
+    rounds, last, number_ends = [], len(told.time_s) - 1, runs(told["number"])[1]
+    for first, after in zip(*runs(told["number"], told["phase"]), strict=True):
+        if recording.words[told["phase"][first]] != "running":
+            continue
+        end, closed = min(after, last), number_ends[number_ends.searchsorted(first, side="right")]
+        start_s, end_s = told.time_s[[first, end]].tolist()
+        duration_s, ended = float(told["stamp_s"][end] - told["stamp_s"][first]), after <= last
+        if not ended and schedule_s and recording.duration_s > start_s + schedule_s - INSTANT_S:
+            # The referee leaves without a word when the last hunt's time is up.
+            end_s, duration_s, ended = start_s + schedule_s, schedule_s, True
+        closed_s = float(told.time_s[closed]) if closed <= last else math.inf
+        prey = names("loose", first) | names("captured", first)
+        captured = names("captured", min(end, closed - 1))
+        number = int(told["number"][first]) + 1
+        rounds.append(Round(number, start_s, end_s, duration_s, closed_s, ended, prey, captured))
+    return rounds
+
+
+def judged_gaps(recording: Recording) -> Series | None:
+    """The referee's least gap, but for times when people place or carry the robots."""
+    truth, told = recording.only("truth"), recording.only("hunt")
+    if truth is None or told is None:
+        return truth and Series(truth.time_s, truth["gap_m"])
+    # The referee speaks after the truth that it speaks of.
+    judged = Series(told.time_s, told["judged"]).at(truth.time_s - 2 * INSTANT_S, math.inf) == 1
+    return Series(truth.time_s[judged], truth["gap_m"][judged])
+
+
+def ring_of(members: list[Member], tracks: dict[str, Track]) -> Ring | None:
+    """How the four nearest predators stand round a prey; with several prey, the mean.
+
+    Encirclement is 0 with all of them in one direction, and 1 with one on each side.
+    """
+    predators, prey = (
+        [tracks[m.name] for m in members if m.facts and m.facts.role == role and m.name in tracks]
+        for role in ("predator", "prey")
+    )
+    if not (predators and prey) or any(t.time_s is not prey[0].time_s for t in predators + prey):
+        return None
+    places_m = np.column_stack([track.x_m + 1j * track.y_m for track in predators])
+    shares, distances_m = [], []
+    for track in prey:
+        around_m = places_m - (track.x_m + 1j * track.y_m)[:, None]
+        around_m = np.take_along_axis(around_m, abs(around_m).argsort()[:, :PACK_SIZE], axis=1)
+        bearings = np.sort(np.angle(around_m)) / math.tau
+        widest = np.diff(bearings, append=bearings[:, :1] + 1).max(axis=1)
+        shares.append((1 - widest) / (1 - 1 / PACK_SIZE))
+        distances_m.append(abs(around_m).mean(axis=1))
+    return Ring(*(Series(prey[0].time_s, np.mean(v, axis=0)) for v in (shares, distances_m)))
+
+
+def hunts(
+    rounds: list[Round],
+    recording: Recording,
+    tracks: dict[str, Track],
+    ring: Ring | None,
+    arena: ArenaFacts | None,
+) -> Iterator[Hunt]:
+    truth, all_gaps = recording.only("truth"), judged_gaps(recording)
+    contacts_before, opened_s = 0, -math.inf
+    for one in rounds:
+        outcome = _outcome(one, tracks, arena)
+        hunt = Hunt(
+            one.number, outcome, one.start_s, one.duration_s, len(one.prey), len(one.captured)
+        )
+        tallied_s, opened_s = (opened_s + 2 * INSTANT_S, one.closed_s), one.closed_s
+        if truth and all_gaps and (gaps := all_gaps.between(*tallied_s).finite()):
+            hunt.min_gap_m = float(gaps.values.min())
+            hunt.min_gap_at_s = float(gaps.time_s[gaps.values.argmin()])
+            contacts = int(Series(truth.time_s, truth["contacts"]).between(*tallied_s).values[-1])
+            hunt.contacts, contacts_before = contacts - contacts_before, contacts
+        if ring:
+            hunt.encirclement = ring.encirclement.at(
+                np.linspace(one.start_s, one.end_s, 11)
+            ).tolist()
+            time_s, shares = ring.encirclement.between(one.start_s, one.end_s)
+            if len(shares) and shares[-1] >= ENCIRCLED:
+                since_s = time_s[runs(shares >= ENCIRCLED)[0][-1]]
+                hunt.encircled_after_s = max(float(since_s) - one.start_s, 0.0)
+        yield hunt
+
+
+def episodes(rounds: list[Round], joints: Topic | None, track: Track | None) -> Iterator[Episode]:
+    period_s = float(np.median(np.diff(joints.time_s))) if joints and len(joints.time_s) > 1 else 0
+    for one in rounds:
+        fell = one.duration_s < (EPISODE_STEPS - 0.5) * period_s
+        episode = Episode(one.number, "fell" if fell else "stayed up", one.start_s, one.duration_s)
+        if not (one.ended and period_s):
+            episode.outcome = "unfinished"
+        # The reading at its very end is of the next episode's start.
+        if track and len(places_m := _places_m(track, one.start_s, one.end_s - period_s / 2)):
+            episode.distance_m = math.dist(places_m[0], places_m[-1])
+        yield episode
+
+
+def _outcome(one: Round, tracks: dict[str, Track], arena: ArenaFacts | None) -> HuntOutcome:
+    if not one.ended:
+        return "unfinished"
+    if not (missed := one.prey - one.captured):
+        return "captured"
+    if arena is None or not missed <= tracks.keys():
+        return "not captured"
+    size_m = np.array(arena.cells) * arena.cell_m
+    places_m = np.vstack([_places_m(tracks[name], one.start_s, one.end_s) for name in missed])
+    at_edge = np.minimum(places_m, size_m - places_m) <= arena.cell_m + 1e-9
+    return "escaped" if at_edge.any() else "timeout"
+
+
+def _places_m(track: Track, start_s: float, end_s: float) -> Floats:
+    axes = (Series(track.time_s, axis).between(start_s, end_s) for axis in (track.x_m, track.y_m))
+    return np.column_stack([axis.values for axis in axes])

@@ -1,0 +1,126 @@
+"""Where a robot went, and how fast."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from packhunt.bags.analysis.series import Series, Track, runs, thinned
+from packhunt.bags.recording import Recording, Topic
+from packhunt.readings import Floats
+
+# A step is a jump if it is longer than this, and that many times as fast as those around it.
+JUMP_M = 0.25
+JUMP_RATIO = 10
+AROUND = 3
+SMOOTHING_S = 0.5
+# Noise adds about its square to a path's length: here 1%.
+JITTER_SHARE = 0.1
+MIN_SAMPLES = 20
+# A TurtleBot3 reports over 100 rad/s for the one reading in which its heading wraps round.
+GLITCH_RADPS = 30
+
+
+class Motion(NamedTuple):
+    speed_mps: Series
+    """Negative when reversing."""
+    turn_radps: Series
+
+
+class Path(NamedTuple):
+    length_m: float
+    jumps_s: list[float]
+    motion: Motion | None
+    """As the positions imply it."""
+
+
+def track_of(topic: Topic, recording: Recording) -> Track | None:
+    """Odometry starts wherever its robot did, so its frame is its own whatever its name."""
+    frame = recording.words[topic["frame"][-1]].strip("/") if "frame" in topic.columns else ""
+    shared = topic.kind == "pose" and frame and not any(w in frame for w in ("odom", "base_"))
+    known = np.isfinite(topic["x_m"]) & np.isfinite(topic["y_m"])
+    rows = slice(None) if known.all() else known
+    columns = topic.time_s, topic["x_m"], topic["y_m"], topic["yaw_rad"]
+    track = Track(frame if shared else topic.name, *(column[rows] for column in columns))
+    return track if known.any() else None
+
+
+def follow(track: Track, with_motion: bool = False) -> Path:
+    steps_m = _steps_m(track)
+    jumps = _jumps(steps_m, track.time_s)
+    jumps_s = track.time_s[jumps + 1].tolist()
+    if _jitters(track, steps_m):
+        track = _smoothed(track, jumps)
+        steps_m, jumps = _steps_m(track), track.time_s.searchsorted(jumps_s).clip(1) - 1
+    steps_m[jumps[jumps < len(steps_m)]] = 0
+    motion = _implied_motion(track, jumps_s) if with_motion else None
+    return Path(float(steps_m.sum()), jumps_s, motion)
+
+
+def reported_motion(topic: Topic) -> Motion:
+    return Motion(*(Series(topic.time_s, topic[name]) for name in Motion._fields))
+
+
+def measured_motion(odometry: Topic) -> Motion | None:
+    """None if the twist is left empty, as some estimators do."""
+    speed_mps, turn_radps = reported_motion(odometry)
+    if not ((abs(speed_mps.values) > 0).any() or (abs(turn_radps.values) > 0).any()):
+        return None
+    sound_radps = np.where(abs(turn_radps.values) < GLITCH_RADPS, turn_radps.values, np.nan)
+    return Motion(speed_mps, Series(odometry.time_s, sound_radps))
+
+
+def _steps_m(track: Track) -> Floats:
+    steps_m = np.diff(track.x_m)
+    return np.hypot(steps_m, np.diff(track.y_m), out=steps_m)
+
+
+def _jumps(steps_m: Floats, time_s: Floats) -> np.ndarray:
+    """The steps at which a robot was picked up, or its odometry reset."""
+    long = np.flatnonzero(steps_m > JUMP_M)
+    if len(steps_m) < AROUND or not len(long):
+        return long[:0]
+    # Messages arrive in bursts, so no step is taken to be quicker than is usual.
+    usual_s = max(float(np.median(thinned(np.diff(time_s)))), 1e-9)
+    first = (long - AROUND).clip(0, max(len(steps_m) - 2 * AROUND - 1, 0))
+    around = first[:, None] + np.arange(min(2 * AROUND + 1, len(steps_m)))
+    around_mps = np.median(steps_m[around], axis=1) / usual_s
+    speeds_mps = steps_m[long] / np.maximum(time_s[long + 1] - time_s[long], usual_s)
+    return long[speeds_mps > JUMP_RATIO * np.maximum(around_mps, JUMP_M)]
+
+
+def _jitters(track: Track, steps_m: Floats) -> bool:
+    """Smooth motion has almost no third difference; white noise's is 20 times its variance."""
+    if len(steps_m) < MIN_SAMPLES:
+        return False
+    at = thinned(np.arange(len(steps_m) - 2))[:, None] + np.arange(4)
+    third_m = [np.diff(axis[at], 3)[:, 0] for axis in (track.x_m, track.y_m)]
+    # Uneven sampling shows only along the path, where it adds no length.
+    along = [axis[at[:, 3]] - axis[at[:, 0]] for axis in (track.x_m, track.y_m)]
+    across_m = (third_m[0] * along[1] - third_m[1] * along[0]) / (np.hypot(*along) + 1e-12)
+    noise_m = np.median(np.abs(across_m)) / 0.6745 / 20**0.5
+    return bool(noise_m > JITTER_SHARE * np.minimum(thinned(steps_m), JUMP_M).mean())
+
+
+def _smoothed(track: Track, jumps: np.ndarray) -> Track:
+    """The mean of each half second, and the two ends."""
+    slots = np.floor(track.time_s / SMOOTHING_S)
+    firsts = np.union1d(runs(slots)[0], [1, len(slots) - 1, *jumps + 1])
+    counts = np.diff(firsts, append=len(slots))
+    columns = track.time_s, track.x_m, track.y_m, np.unwrap(np.nan_to_num(track.yaw_rad))
+    return Track(track.frame, *(np.add.reduceat(column, firsts) / counts for column in columns))
+
+
+def _implied_motion(track: Track, jumps_s: list[float]) -> Motion | None:
+    """Over about half a second, which evens out the times of arrival."""
+    rows = runs(np.floor(track.time_s / SMOOTHING_S))[0]
+    time_s, x_m, y_m, yaw_rad = (column[rows] for column in track[1:])
+    dx_m, dy_m, spans_s = np.diff(x_m), np.diff(y_m), np.diff(time_s)
+    good = spans_s > SMOOTHING_S / 2
+    good &= np.diff(np.searchsorted(jumps_s, time_s, side="right")) == 0
+    if not good.any():
+        return None
+    ahead = np.where(dx_m * np.cos(yaw_rad[1:]) + dy_m * np.sin(yaw_rad[1:]) < 0, -1, 1)
+    turns_rad = np.diff(np.unwrap(np.nan_to_num(yaw_rad)))
+    middles_s = (time_s[1:] - spans_s / 2)[good]
+    rates = ahead * np.hypot(dx_m, dy_m), turns_rad
+    return Motion(*(Series(middles_s, change[good] / spans_s[good]) for change in rates))

@@ -1,0 +1,189 @@
+"""A whole bag in one pass, as a table for each topic: a few numbers from every message."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from packhunt.bags.columns import extract
+from packhunt.bags.kinds import BY_TOPIC, EFFORT, Columns, Kind, Words, kind_of
+from packhunt.bags.manifest import RECORD_NAME, Manifest
+from packhunt.bags.reader import Bag
+from packhunt.bags.storage.base import Batch, Channel, Contents, Ints
+from packhunt.errors import InputError
+from packhunt.readings import Floats
+
+MAX_MESSAGES = 100_000_000
+# Simulated time counts from zero, and wall time from 1970.
+MAX_SIMULATED_NS = 10**16
+
+
+@dataclass
+class Topic:
+    name: str
+    type: str
+    kind: str
+    """Empty for a topic that is only counted."""
+    logged_s: Floats
+    """Of every message, in order, from the bag's first."""
+    time_s: Floats
+    """Of each row of `columns`, which leave out what could not be decoded."""
+    columns: Columns
+
+    def __getitem__(self, column: str) -> NDArray[Any]:
+        return self.columns[column]
+
+    @property
+    def undecodable(self) -> int:
+        return len(self.logged_s) - len(self.time_s)
+
+
+@dataclass
+class Recording:
+    topics: list[Topic]
+    words: list[str]
+    """What the numbers in a column of strings stand for."""
+    start_ns: int
+    duration_s: float
+    simulated: bool
+    """By packhunt's own simulator, whose stamps are exact and on one clock."""
+    manifest: Manifest | None
+    problems: list[str]
+
+    def of_kind(self, kind: str) -> list[Topic]:
+        return [topic for topic in self.topics if topic.kind == kind and len(topic.time_s)]
+
+    def only(self, kind: str) -> Topic | None:
+        return next(iter(self.of_kind(kind)), None)
+
+
+class _Table:
+    """Columns that grow in place, so that no second copy of them is ever needed."""
+
+    def __init__(self) -> None:
+        self.rows = 0
+        self._data: dict[str, bytearray] = {}
+        self._blanks: Columns = {}
+
+    def append(self, columns: Columns) -> None:
+        count = len(columns["logged_ns"])
+        if any(v.shape[1:] != self._blanks.get(n, v).shape[1:] for n, v in columns.items()):
+            columns = {"logged_ns": columns["logged_ns"], "fits": np.zeros(count, bool)}
+        for name, values in columns.items():
+            # Another robot's joints, which came in the same batch, get no column here.
+            if name not in self._data and not (name.startswith(EFFORT) and np.isnan(values).all()):
+                fill = np.nan if values.dtype.kind == "f" else 0
+                self._blanks[name] = np.full((1, *values.shape[1:]), fill, values.dtype)
+                self._data[name] = bytearray(self._blanks[name].tobytes() * self.rows)
+        for name, blank in self._blanks.items():
+            values = columns[name] if name in columns else blank.repeat(count, axis=0)
+            self._data[name] += values.astype(blank.dtype, copy=False).tobytes()
+        self.rows += count
+
+    def take(self) -> Columns:
+        return {
+            name: np.frombuffer(self._data.pop(name), blank.dtype).reshape(-1, *blank.shape[1:])
+            for name, blank in self._blanks.items()
+        }
+
+
+def load(bag: Bag, on_progress: Callable[[int], None] = lambda _: None) -> Recording:
+    """`on_progress` is told how many messages have been read."""
+    contents, words = Contents(lambda channel: kind_of(channel) is not None), Words()
+    tables: dict[tuple[str, str], _Table] = defaultdict(_Table)
+    count, firsts_ns, lasts_ns = 0, [], []
+    for batch in bag.batches(contents):
+        if (count := count + len(batch.channels)) > MAX_MESSAGES:
+            raise InputError(
+                f"{bag.path} has over {MAX_MESSAGES:,} messages; give its files singly"
+            )
+        firsts_ns.append(int(batch.times_ns.min()))
+        lasts_ns.append(int(batch.times_ns.max()))
+        with np.errstate(all="ignore"):  # Damaged messages hold any number at all.
+            _tabulate(batch, contents.channels, words, tables)
+        on_progress(count)
+    start_ns, end_ns = min(firsts_ns, default=0), max(lasts_ns, default=0)
+    heard = {name for name, _ in tables}
+    simulated = "/clock" in heard and bool(heard & BY_TOPIC.keys()) and end_ns < MAX_SIMULATED_NS
+    channels = {(channel.topic, channel.type): channel for channel in contents.channels}
+    topics = [_topic(c, tables[key].take(), start_ns, simulated) for key, c in channels.items()]
+    manifest = _manifest(contents)
+    for topic in topics:
+        if (
+            topic.name in BY_TOPIC
+            and not len(topic.time_s)
+            and RECORD_NAME not in contents.metadata
+        ):
+            topic.kind, topic.time_s = "", topic.logged_s  # Someone else's topic of that name.
+        if topic.undecodable and topic.kind != "log":  # No figure comes from a log.
+            contents.problems.append(
+                f"{topic.undecodable} of {len(topic.logged_s)} messages on {topic.name} "
+                f"cannot be decoded as {topic.type}"
+            )
+    duration_s = (end_ns - start_ns) / 1e9
+    return Recording(
+        topics, list(words), start_ns, duration_s, simulated, manifest, contents.problems
+    )
+
+
+def _tabulate(
+    batch: Batch, channels: list[Channel], words: Words, tables: dict[tuple[str, str], _Table]
+) -> None:
+    """All the topics of one type are decoded together, and only then told apart."""
+    order = batch.channels.argsort(kind="stable")
+    present, firsts = np.unique(batch.channels[order], return_index=True)
+    alike: dict[tuple[Kind | None, Channel], list[tuple[Channel, Ints]]] = defaultdict(list)
+    for index, rows in zip(present, np.split(order, firsts[1:]), strict=True):
+        channel = channels[index]
+        alike[kind_of(channel), channel._replace(topic="")].append((channel, rows))
+    for (kind, like), members in alike.items():
+        rows = np.concatenate([own for _, own in members])
+        columns = {"logged_ns": batch.times_ns[rows]}
+        if kind is not None:
+            try:
+                span = batch.starts[rows], batch.ends[rows]
+                fields, fits = extract(like, kind.paths, batch.data, *span)
+                columns |= kind.keep(fields, words)
+                columns["fits"] = np.logical_and(fits, columns.get("fits", True))
+            except (KeyError, ValueError, TypeError, AttributeError):
+                columns["fits"] = np.zeros(len(rows), bool)  # The bag defines the type otherwise.
+        end = 0
+        for channel, own in members:
+            start, end = end, end + len(own)
+            tables[channel.topic, channel.type].append(
+                {n: v[start:end] for n, v in columns.items()}
+            )
+
+
+def _topic(channel: Channel, columns: Columns, start_ns: int, simulated: bool) -> Topic:
+    logged_ns = columns.pop("logged_ns", np.zeros(0, np.int64))
+    logged_ns -= start_ns
+    logged_s = time_s = logged_ns / 1e9
+    del logged_ns
+    # The simulator's messages are logged at the last /clock heard, which can be ticks away.
+    if simulated and "stamp_s" in columns:
+        time_s = columns["stamp_s"] - start_ns / 1e9
+    elif channel.topic != "/hunt":  # A hunt's duration is by the referee's own clock.
+        columns.pop("stamp_s", None)
+    fits = columns.pop("fits", np.ones(len(time_s), bool))
+    if not fits.all() or (time_s[1:] < time_s[:-1]).any():
+        rows = np.flatnonzero(fits)[time_s[fits].argsort(kind="stable")]
+        time_s = time_s[rows]
+        for name in columns:
+            columns[name] = columns[name][rows]
+    logged_s.sort()
+    kind = kind_of(channel)
+    return Topic(channel.topic, channel.type, kind.name if kind else "", logged_s, time_s, columns)
+
+
+def _manifest(contents: Contents) -> Manifest | None:
+    if (record := contents.metadata.get(RECORD_NAME)) is None:
+        return None
+    try:
+        return Manifest.from_record(record)
+    except ValueError:
+        contents.problems.append("its manifest is damaged, or from a later release of packhunt")
+        return None
