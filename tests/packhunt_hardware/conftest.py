@@ -41,11 +41,8 @@ class Rig:
         if device in ("arduino", "andino"):  # A reset would stop the wheels for the driver.
             settings = {"resets_on_open": False, **settings}
         self.emulator = stack.enter_context(EMULATORS[device](body, **settings))
-        self.port, self.faults, self.body = (
-            self.emulator.port,
-            self.emulator.faults,
-            self.emulator.body,
-        )
+        self.port, self.faults = self.emulator.port, self.emulator.faults
+        self.body = self.emulator.body
         self.wanted = ({"hip": 0.5, "knee": 0.5},) if device == "dynamixel" else (0.2, 0.0)
 
     def start(self, description=None, **settings):

@@ -12,6 +12,7 @@ from itertools import pairwise
 import pytest
 
 from packhunt_hardware import HardwareError
+from packhunt_hardware.drivers import base
 
 WHEELED = ["opencr", "arduino", "andino", "create2"]
 PROTOCOLS = ["opencr", "arduino", "create2", "dynamixel"]
@@ -80,7 +81,9 @@ def test_an_unplug_replays_nothing_and_moves_no_pose(rig):
 
 
 @every_protocol
-def test_a_device_that_falls_silent_is_stopped_and_taken_up_again(rig):
+def test_a_device_that_falls_silent_is_stopped_and_loses_no_travel(rig, monkeypatch):
+    monkeypatch.setattr(base, "SHORT_GAP_S", math.inf)
+    monkeypatch.setattr(base.Base, "_PATIENCE_S", 0.1)
     driver = rig.ready()
     rig.go()
     rig.faults.silent = True
@@ -89,6 +92,7 @@ def test_a_device_that_falls_silent_is_stopped_and_taken_up_again(rig):
         driver.wait_ready(0)
     rig.faults.silent = False
     rig.stays_still()
+    rig.until(lambda: position(driver.reading) == pytest.approx(true_position(rig), abs=0.02))
     rig.go()
 
 
@@ -99,8 +103,8 @@ def test_a_damaged_line_gives_no_false_reading(rig):
     rig.keep(lambda: position(driver.reading)[0] > 0.1)
     chance = 0.001 if rig.device == "opencr" else 0.003  # Its replies are the longest by far.
     rig.faults.drop = rig.faults.insert = rig.faults.flip = chance
-    rig.faults.bunch_s = 0.03
-    rig.keep(lambda: len(rig.readings) > 25)
+    rig.faults.bunch_s, count = 0.03, len(rig.readings)
+    rig.keep(lambda: len(rig.readings) > count + 20)
     rig.faults.drop = rig.faults.insert = rig.faults.flip = rig.faults.bunch_s = 0
     rig.cycles(3)
     driver.close()

@@ -17,6 +17,8 @@ from packhunt_hardware import (
     Servos,
     SettingError,
 )
+from packhunt_hardware.codecs import protocol2
+from packhunt_hardware.drivers import base
 from packhunt_hardware.drivers import driver as life_cycle
 from packhunt_hardware.emulators import opencr as board
 from packhunt_hardware.port import Port
@@ -154,9 +156,23 @@ def test_a_board_without_motors_or_its_timeout_is_refused(rig_of):
     rig.emulator.motors = True
     rig.emulator.restart()
     rig.go()
-    rig.emulator.step(board.protocol2.encode(200, 3, bytes([14, 0, 1])))
+    rig.emulator.step(protocol2.encode(200, 3, bytes([14, 0, 1])))
     rig.fault("debug mode")
     rig.until(rig.still)
+
+
+def test_counts_from_after_a_long_silence_move_no_pose(rig_of, monkeypatch):
+    monkeypatch.setattr(base, "SHORT_GAP_S", 0.0)
+    monkeypatch.setattr(base.Base, "_PATIENCE_S", 0.0)
+    rig = rig_of("opencr")
+    driver = rig.ready()
+    rig.go()
+    rig.faults.silent = True
+    rig.until(lambda: rig.still() and driver.fault)
+    before, count = driver.reading[:3], len(rig.readings)
+    rig.faults.silent = False
+    rig.cycles(1)
+    assert rig.readings[count][:3] == before
 
 
 def test_an_arduino_is_awaited_through_its_two_deaf_seconds(rig_of):

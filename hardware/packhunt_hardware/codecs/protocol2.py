@@ -137,15 +137,17 @@ class Reply(NamedTuple):
 def replies(pieces: Iterable[bytes], ids: Iterable[int], item: Item) -> dict[int, Reply]:
     """What these devices said of an item, taking pieces until all of them have answered.
 
-    Refusals, echoes of the request and replies to other requests are passed over.
+    Damaged replies, refusals, echoes and replies to other requests are left out.
     """
-    decoder, wanted, size = Decoder(), set(ids), item.size
+    decoder, wanted, size, damaged = Decoder(), set(ids), item.size, 0
     found: dict[int, Reply] = {}
     for piece in pieces:
         for id, instruction, params, intact in decoder.feed(piece):
             fits = instruction == STATUS and id in wanted and len(params) == 1 + size
-            if intact and fits and not params[0] & ~ALERT:
+            if fits and not intact:
+                damaged += 1
+            elif fits and not params[0] & ~ALERT:
                 found[id] = Reply(item.unpack(params[1:]), bool(params[0]))
-        if len(found) == len(wanted):
+        if len(found) + damaged >= len(wanted):
             break
     return found

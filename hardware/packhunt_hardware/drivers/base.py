@@ -16,13 +16,15 @@ from packhunt_hardware.port import Port
 REPLY_TIMEOUT_S = 0.06
 GEOMETRY_TOLERANCE = 0.05
 """Wider than calibration moves a measure, and narrower than the gap between robots."""
+SHORT_GAP_S = 1.5
+"""After a silence shorter than this, on a port that stayed open, the counts are still good."""
 
 
 class BaseReading(NamedTuple):
     x_m: float
     y_m: float
     yaw_rad: float
-    """From -pi to pi. The pose starts at zero and never jumps, whatever the device does."""
+    """From -pi to pi. The pose starts at zero, and neither an unplug nor a restart moves it."""
     speed_mps: float
     turn_radps: float
     wheels_rad: tuple[float, float]
@@ -65,6 +67,8 @@ class Base(Driver[Pair, BaseReading]):
         self._described = geometry
         self._odometry = Odometry()
         self._commanded_radps = 0.0
+        self._counted_on: Port | None = None
+        self._counted_s = -math.inf
 
     def command(self, speed_mps: float, turn_radps: float) -> None:
         """Drive like this, for `command_timeout_s` at most. Positive is forward and left."""
@@ -93,20 +97,21 @@ class Base(Driver[Pair, BaseReading]):
                     f"says {given:g}; use this robot's description"
                 )
         self._geometry = replace(own, max_wheel_radps=described.max_wheel_radps)
-        self._odometry.restart(self._geometry, self._COUNTER_BITS)
+        if port is not self._counted_on or time.monotonic() - self._counted_s > SHORT_GAP_S:
+            self._odometry.restart(self._geometry, self._COUNTER_BITS)
 
     def _exchange(self, port: Port, command: Pair | None) -> tuple[BaseReading, str]:
         wheels_radps = self._geometry.wheels_radps(*command or (0.0, 0.0), self._limit_radps)
         asked_radps = max(map(abs, wheels_radps))
         self._commanded_radps = max(self._commanded_radps, asked_radps)
         sample = self._drive(port, wheels_radps)
-        odometry = self._odometry
-        if not odometry.update(sample.ticks, time.monotonic(), self._commanded_radps):
+        odometry, now_s = self._odometry, time.monotonic()
+        if not odometry.update(sample.ticks, now_s, self._commanded_radps):
             raise NoReplyError(
                 "the encoders count faster than the wheels can be turning; "
                 "check their wiring and ticks_per_turn"
             )
-        self._commanded_radps = asked_radps
+        self._commanded_radps, self._counted_on, self._counted_s = asked_radps, port, now_s
         reading = BaseReading(
             odometry.x_m,
             odometry.y_m,
