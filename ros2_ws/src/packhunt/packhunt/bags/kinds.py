@@ -68,15 +68,14 @@ def _under(prefix: str, *paths: str) -> tuple[str, ...]:
 
 
 def _pose(position: str, orientation: str) -> Kind:
-    paths = _under(position, "x", "y", "z") + _under(orientation, "x", "y", "z", "w")
+    paths = _under(position, "x", "y") + _under(orientation, "x", "y", "z", "w")
 
     def keep(fields: Fields, words: Words) -> Columns:
-        x_m, y_m, z_m, x, y, z, w = (fields[path] for path in paths)
+        x_m, y_m, x, y, z, w = (fields[path] for path in paths)
         sin, cos = 2 * (w * z + x * y), w * w + x * x - y * y - z * z
         return _header(fields, words) | {
             "x_m": x_m,
             "y_m": y_m,
-            "z_m": z_m.astype("f4"),
             "yaw_rad": np.arctan2(sin, cos).astype("f4"),
         }
 
@@ -102,12 +101,14 @@ def _twist(prefix: str) -> Kind:
 
 def _odometry() -> Kind:
     pose, twist = _pose("pose.pose.position.", "pose.pose.orientation."), _twist("twist.twist.")
+    height_path = "pose.pose.position.z"
 
     def keep(fields: Fields, words: Words) -> Columns:
         headless = {path: value for path, value in fields.items() if path not in HEADER}
-        return pose.keep(fields, words) | twist.keep(headless, words)
+        height = {"z_m": fields[height_path].astype("f4")}
+        return pose.keep(fields, words) | twist.keep(headless, words) | height
 
-    return Kind("odometry", pose.paths + twist.paths, keep)
+    return Kind("odometry", (*pose.paths, *twist.paths, height_path), keep)
 
 
 def _battery(fields: Fields, words: Words) -> Columns:
@@ -159,7 +160,7 @@ def _json(
     """`row` gives a message's value for each of the columns in `types`."""
     types = {"fits": "?", "stamp_s": "f8"} | types
     dtype = np.dtype(list(types.items()))
-    blank = np.zeros((), dtype).item()
+    blank = (0,) * len(types)
 
     def parse(text: Any, words: Words) -> tuple[Any, ...]:
         try:

@@ -13,6 +13,7 @@ from packhunt.bags.storage.base import (
     MAX_RECORD_BYTES,
     ZSTD_MAGIC,
     Batch,
+    Buffer,
     Channel,
     Contents,
     unpack,
@@ -100,7 +101,7 @@ def _unpacked(batch: Batch, contents: Contents) -> Batch:
     if not wanted.any() or not batch.data.startswith(ZSTD_MAGIC, batch.starts[wanted.argmax()]):
         return batch
 
-    def payload(start: int, end: int) -> bytes:
+    def payload(start: int, end: int) -> Buffer:
         return unpack(BytesIO(batch.data[start:end]), "zstd", end - start, MAX_RECORD_BYTES)
 
     return Batch.of(

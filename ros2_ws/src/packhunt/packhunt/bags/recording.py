@@ -150,6 +150,9 @@ def _tabulate(
                 columns["fits"] = np.logical_and(fits, columns.get("fits", True))
             except (KeyError, ValueError, TypeError, AttributeError):
                 columns["fits"] = np.zeros(len(rows), bool)  # The bag defines the type otherwise.
+        # Another machine's clock cannot be trusted, but a hunt's length is by the referee's.
+        if batch.times_ns[0] > MAX_SIMULATED_NS and not (kind and kind.name == "hunt"):
+            columns.pop("stamp_s", None)
         end = 0
         for channel, own in members:
             start, end = end, end + len(own)
@@ -161,13 +164,10 @@ def _tabulate(
 def _topic(channel: Channel, columns: Columns, start_ns: int, simulated: bool) -> Topic:
     logged_ns = columns.pop("logged_ns", np.zeros(0, np.int64))
     logged_ns -= start_ns
-    logged_s = time_s = logged_ns / 1e9
-    del logged_ns
+    logged_s = time_s = np.divide(logged_ns, 1e9, out=logged_ns.view(float))
     # The simulator's messages are logged at the last /clock heard, which can be ticks away.
     if simulated and "stamp_s" in columns:
         time_s = columns["stamp_s"] - start_ns / 1e9
-    elif channel.topic != "/hunt":  # A hunt's duration is by the referee's own clock.
-        columns.pop("stamp_s", None)
     fits = columns.pop("fits", np.ones(len(time_s), bool))
     if not fits.all() or (time_s[1:] < time_s[:-1]).any():
         rows = np.flatnonzero(fits)[time_s[fits].argsort(kind="stable")]

@@ -17,12 +17,12 @@ LAG_SAMPLES = 2000
 
 def compare(wanted: Motion | None, sent: Motion, achieved: Motion | None) -> Commands:
     time_s = thinned((achieved or sent).speed_mps.time_s, 1_000_000)
+    time_s = time_s[np.isfinite(sent.speed_mps.at(time_s))]
     sent_mps = sent.speed_mps.at(time_s)
-    time_s, sent_mps = time_s[np.isfinite(sent_mps)], sent_mps[np.isfinite(sent_mps)]
     tops = [finite and float(np.abs(finite.values).max()) for finite in (s.finite() for s in sent)]
     figures = Commands(sent_mps=mean(abs(sent_mps)), top_sent_mps=tops[0], top_sent_radps=tops[1])
     if wanted:
-        figures.wanted_mps = mean(abs(wanted.speed_mps.at(time_s)))
+        figures.wanted_mps = mean(abs(np.nan_to_num(wanted.speed_mps.at(time_s))))
         figures.changed_s = _changed_s(wanted, sent)
         if len(latencies_s := _latencies_s(wanted.speed_mps.time_s, sent.speed_mps.time_s)):
             figures.latency_s = float(np.median(latencies_s))

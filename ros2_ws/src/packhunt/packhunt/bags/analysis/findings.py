@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from math import inf
 
 import numpy as np
 
 from packhunt.bags.analysis.figures import Finding, Override, Robot, Severity, Summary
 from packhunt.bags.analysis.robots import Trace
-from packhunt.bags.analysis.topics import dropouts
+from packhunt.bags.analysis.topics import SHUTDOWN_S, dropouts
 from packhunt.bags.recording import Recording
 
 # The safety filter's default clearance is 0.04 m, so it should never let this happen.
@@ -71,7 +72,11 @@ def _of_closest(summary: Summary) -> list[Finding]:
     """The closest approach of all, and every robot's if that was a near miss."""
     robots = summary.robots.items()
     approaches = [(name, robot.closest) for name, robot in robots if robot.closest]
-    approaches = approaches or [(n, r.nearest_return) for n, r in robots if r.nearest_return]
+    returns = [(name, robot.nearest_return) for name, robot in robots if robot.nearest_return]
+    if returns and not approaches:
+        name, seen = min(returns, key=lambda pair: pair[1].distance_m)
+        text = f"The nearest lidar return: {seen.distance_m:.3f} m from {name}'s lidar."
+        return [Finding(seen.time_s, "note", name, text)]
     found, pairs = [], set[frozenset[str]]()
     for name, approach in sorted(approaches, key=lambda pair: pair[1].distance_m):
         near_miss = approach.between == "edges" and approach.distance_m < NEAR_MISS_M
@@ -87,9 +92,11 @@ def _of_closest(summary: Summary) -> list[Finding]:
 
 
 def _of_stops(name: str, robot: Robot, summary: Summary) -> Iterator[Finding]:
-    """Nodes that are still starting, and robots that wait for a hunt, are no news."""
-    rounds = [(r.start_s, r.start_s + r.duration_s) for r in (*summary.hunts, *summary.episodes)]
+    """Nodes that are starting or stopping, and robots that wait for a hunt, are no news."""
+    played = summary.hunts or summary.episodes
+    rounds = [(one.start_s, one.start_s + one.duration_s) for one in played]
     began_s = rounds[0][0] if rounds else 0.0
+    ended_s = rounds[-1][1] if rounds and rounds[-1][1] > summary.duration_s - SHUTDOWN_S else inf
     told: dict[str, list[tuple[float, float]]] = defaultdict(list)
     for stop in robot.stops:
         end_s = stop.start_s + stop.duration_s
@@ -99,14 +106,16 @@ def _of_stops(name: str, robot: Robot, summary: Summary) -> Iterator[Finding]:
         noted = stop.duration_s >= MIN_NOTED_STOP_S and (
             not rounds or any(a <= stop.start_s < b - MIN_NOTED_STOP_S for a, b in rounds)
         )
-        if end_s > began_s + MIN_STALL_S * bool(rounds) and (urgent or noted):
+        during = end_s > began_s + MIN_STALL_S * bool(rounds) and stop.start_s < ended_s
+        if during and (urgent or noted):
             told[stop.reason].append((stop.start_s, end_s))
             text = f"{name} stood still for {stop.duration_s:.1f} s: {stop.reason}."
             yield Finding(stop.start_s, "warning" if urgent else "note", name, text)
     alike: dict[str, list[Override]] = defaultdict(list)
     for override in robot.overrides:
         start_s, end_s = override.start_s, override.start_s + override.duration_s
-        if end_s > began_s and not any(a < end_s and start_s < b for a, b in told[override.reason]):
+        is_told = any(a < end_s and start_s < b for a, b in told[override.reason])
+        if end_s > began_s and start_s < ended_s and not is_told:
             alike[override.reason].append(override)
     for reason, group in alike.items():
         total_s = sum(override.duration_s for override in group)

@@ -47,7 +47,7 @@ def find_rounds(recording: Recording) -> list[Round]:
     def names(column: str, row: int) -> set[str]:
         return set(recording.words[told[column][row]].split("\n")) - {""}
 
-    schedule_s = recording.manifest and getattr(recording.manifest.setting, "schedule_s", None)
+    schedule_s = recording.manifest and recording.manifest.setting.schedule_s
     rounds, last, number_ends = [], len(told.time_s) - 1, runs(told["number"])[1]
     for first, after in zip(*runs(told["number"], told["phase"]), strict=True):
         if recording.words[told["phase"][first]] != "running":
@@ -70,7 +70,7 @@ def judged_gaps(recording: Recording) -> Series | None:
     """The referee's least gap, but for times when people place or carry the robots."""
     truth, told = recording.only("truth"), recording.only("hunt")
     if truth is None or told is None:
-        return truth and Series(truth.time_s, truth["gap_m"])
+        return Series(truth.time_s, truth["gap_m"]) if truth else None
     # The referee speaks after the truth that it speaks of.
     judged = Series(told.time_s, told["judged"]).at(truth.time_s - 2 * INSTANT_S, math.inf) == 1
     return Series(truth.time_s[judged], truth["gap_m"][judged])
@@ -125,8 +125,8 @@ def hunts(
             ).tolist()
             time_s, shares = ring.encirclement.between(one.start_s, one.end_s)
             if len(shares) and shares[-1] >= ENCIRCLED:
-                since_s = time_s[runs(shares >= ENCIRCLED)[0][-1]]
-                hunt.encircled_after_s = max(float(since_s) - one.start_s, 0.0)
+                since = runs(shares >= ENCIRCLED)[0][-1]
+                hunt.encircled_after_s = float(time_s[since]) - one.start_s if since else 0.0
         yield hunt
 
 

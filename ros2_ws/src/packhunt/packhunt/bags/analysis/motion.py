@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from packhunt.bags.analysis.series import Series, Track, runs, thinned
+from packhunt.bags.analysis.series import Series, Track, runs, sample, thinned
 from packhunt.bags.recording import Recording, Topic
+from packhunt.bags.storage.base import Ints
 from packhunt.readings import Floats
 
 # A step is a jump if it is longer than this, and that many times as fast as those around it.
@@ -29,8 +30,8 @@ class Motion(NamedTuple):
 class Path(NamedTuple):
     length_m: float
     jumps_s: list[float]
-    motion: Motion | None
-    """As the positions imply it."""
+    track: Track
+    """Without its jitter."""
 
 
 def track_of(topic: Topic, recording: Recording) -> Track | None:
@@ -44,7 +45,7 @@ def track_of(topic: Topic, recording: Recording) -> Track | None:
     return track if known.any() else None
 
 
-def follow(track: Track, with_motion: bool = False) -> Path:
+def follow(track: Track) -> Path:
     steps_m = _steps_m(track)
     jumps = _jumps(steps_m, track.time_s)
     jumps_s = track.time_s[jumps + 1].tolist()
@@ -52,8 +53,7 @@ def follow(track: Track, with_motion: bool = False) -> Path:
         track = _smoothed(track, jumps)
         steps_m, jumps = _steps_m(track), track.time_s.searchsorted(jumps_s).clip(1) - 1
     steps_m[jumps[jumps < len(steps_m)]] = 0
-    motion = _implied_motion(track, jumps_s) if with_motion else None
-    return Path(float(steps_m.sum()), jumps_s, motion)
+    return Path(float(steps_m.sum()), jumps_s, track)
 
 
 def reported_motion(topic: Topic) -> Motion:
@@ -74,7 +74,7 @@ def _steps_m(track: Track) -> Floats:
     return np.hypot(steps_m, np.diff(track.y_m), out=steps_m)
 
 
-def _jumps(steps_m: Floats, time_s: Floats) -> np.ndarray:
+def _jumps(steps_m: Floats, time_s: Floats) -> Ints:
     """The steps at which a robot was picked up, or its odometry reset."""
     long = np.flatnonzero(steps_m > JUMP_M)
     if len(steps_m) < AROUND or not len(long):
@@ -92,7 +92,7 @@ def _jitters(track: Track, steps_m: Floats) -> bool:
     """Smooth motion has almost no third difference; white noise's is 20 times its variance."""
     if len(steps_m) < MIN_SAMPLES:
         return False
-    at = thinned(np.arange(len(steps_m) - 2))[:, None] + np.arange(4)
+    at = sample(len(steps_m) - 2)[:, None] + np.arange(4)
     third_m = [np.diff(axis[at], 3)[:, 0] for axis in (track.x_m, track.y_m)]
     # Uneven sampling shows only along the path, where it adds no length.
     along = [axis[at[:, 3]] - axis[at[:, 0]] for axis in (track.x_m, track.y_m)]
@@ -101,18 +101,25 @@ def _jitters(track: Track, steps_m: Floats) -> bool:
     return bool(noise_m > JITTER_SHARE * np.minimum(thinned(steps_m), JUMP_M).mean())
 
 
-def _smoothed(track: Track, jumps: np.ndarray) -> Track:
+def _smoothed(track: Track, jumps: Ints) -> Track:
     """The mean of each half second, and the two ends."""
-    slots = np.floor(track.time_s / SMOOTHING_S)
-    firsts = np.union1d(runs(slots)[0], [1, len(slots) - 1, *jumps + 1])
-    counts = np.diff(firsts, append=len(slots))
-    columns = track.time_s, track.x_m, track.y_m, np.unwrap(np.nan_to_num(track.yaw_rad))
-    return Track(track.frame, *(np.add.reduceat(column, firsts) / counts for column in columns))
+    count = len(track.time_s)
+    firsts = np.union1d(_half_seconds(track), [1, count - 1, *jumps + 1])
+    counts = np.diff(firsts, append=count)
+    time_s, x_m, y_m = (np.add.reduceat(column, firsts) / counts for column in track[1:4])
+    return Track(track.frame, time_s, x_m, y_m, track.yaw_rad[firsts + counts // 2])
 
 
-def _implied_motion(track: Track, jumps_s: list[float]) -> Motion | None:
+def _half_seconds(track: Track) -> Ints:
+    """The first row of each."""
+    slots = track.time_s / SMOOTHING_S
+    return runs(np.floor(slots, out=slots))[0]
+
+
+def implied_motion(path: Path) -> Motion | None:
     """Over about half a second, which evens out the times of arrival."""
-    rows = runs(np.floor(track.time_s / SMOOTHING_S))[0]
+    _, jumps_s, track = path
+    rows = _half_seconds(track)
     time_s, x_m, y_m, yaw_rad = (column[rows] for column in track[1:])
     dx_m, dy_m, spans_s = np.diff(x_m), np.diff(y_m), np.diff(time_s)
     good = spans_s > SMOOTHING_S / 2

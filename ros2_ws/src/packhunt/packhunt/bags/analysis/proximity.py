@@ -38,6 +38,8 @@ def closest(
                 yield peer.name, _apart_m(track, tracks[peer.name]) - radii_m.get(peer.name, 0.0)
         yield from _to_solids_m(track, arena) if arena else ()
 
+    if len(peers) == 1 and arena is None:
+        return None
     skipped = ~np.isin(track.time_s, judged.time_s) if judged and radii_m else slice(0)
     least_m, best = np.full(len(track.time_s), np.inf), (np.inf, 0, "")
     for name, apart_m in distances_m():

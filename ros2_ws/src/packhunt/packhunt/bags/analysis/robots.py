@@ -6,7 +6,14 @@ from packhunt.bags.analysis import commands, energy, joints, needs, proximity, s
 from packhunt.bags.analysis.cast import Member
 from packhunt.bags.analysis.figures import Robot
 from packhunt.bags.analysis.hunts import Round
-from packhunt.bags.analysis.motion import Motion, follow, measured_motion, reported_motion, track_of
+from packhunt.bags.analysis.motion import (
+    Motion,
+    follow,
+    implied_motion,
+    measured_motion,
+    reported_motion,
+    track_of,
+)
 from packhunt.bags.analysis.series import Series, Track
 from packhunt.bags.recording import Recording
 
@@ -43,8 +50,10 @@ def examine(
     member: Member, recording: Recording, track: Track | None, rounds: list[Round]
 ) -> tuple[Robot, Trace]:
     sources, facts = member.sources, member.facts
-    robot = Robot(facts and facts.role, {use: topic.name for use, topic in sources.items()})
-    trace = Trace(track, facts and facts.radius_m, needs.spells_of(member.name, recording))
+    robot = Robot(
+        facts.role if facts else None, {use: topic.name for use, topic in sources.items()}
+    )
+    trace = Trace(track, facts.radius_m if facts else None, needs.spells_of(member.name, recording))
     trace.efforts_nm = joints.efforts_of(sources.get("joints"))
     robot.joints, robot.needs_s = joints.joints(member, rounds), needs.seconds_under(trace.spells)
 
@@ -72,7 +81,7 @@ def examine(
         robot.stops = stops.stops(achieved, sent, robot.overrides, trace.spells)
 
     if topic := sources.get("battery"):
-        robot.battery = energy.battery(topic, facts and facts.capacity_wh)
+        robot.battery = energy.battery(topic, facts.capacity_wh if facts else None)
         if charge := energy.charge_of(topic):
             trace.series["charge"] = charge
     if (topic := sources.get("scan")) and (
@@ -90,9 +99,9 @@ def _add_motion(
     track = (odometry and track_of(odometry, recording)) or track
     if track is None:
         return None
-    motion = odometry and measured_motion(odometry)
-    path = follow(track, with_motion=motion is None)
-    robot.path_m, robot.jumps_s, motion = path.length_m, path.jumps_s, motion or path.motion
+    path = follow(track)
+    robot.path_m, robot.jumps_s = path.length_m, path.jumps_s
+    motion = (odometry and measured_motion(odometry)) or implied_motion(path)
     robot.start_m, robot.end_m = ((float(track.x_m[n]), float(track.y_m[n])) for n in (0, -1))
     if (span_s := track.time_s[-1] - track.time_s[0]) > 0:
         robot.mean_speed_mps = path.length_m / float(span_s)

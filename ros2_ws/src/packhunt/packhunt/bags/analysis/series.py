@@ -12,6 +12,7 @@ from packhunt.readings import Floats
 FRESH_S = 1.0
 # Stamps that went through decimal text or nanoseconds still count as the same instant.
 INSTANT_S = 1e-6
+SAMPLE = 100_000
 
 
 class Series(NamedTuple):
@@ -72,6 +73,10 @@ def rms(values: NDArray[Any]) -> float | None:
     return None if square is None else square**0.5
 
 
-def thinned(values: NDArray[Any], most: int = 100_000) -> NDArray[Any]:
-    """Evenly spread, for statistics that need no more."""
+def sample(count: int) -> Ints:
+    """Indices below `count`, evenly spread, for statistics that need no more."""
+    return np.arange(0, count, count // SAMPLE + 1)
+
+
+def thinned(values: NDArray[Any], most: int = SAMPLE) -> NDArray[Any]:
     return values[:: len(values) // most + 1]

@@ -21,7 +21,7 @@ from packhunt.readings import Floats
 # A longer bag is sampled more coarsely, so that its page is no slower to open.
 MAX_NUMBERS = 500_000
 MIN_FRAMES, MAX_FRAMES = 50, 12_000
-MIN_STEP_S = 0.01
+MIN_STEP_S, MAX_STEP_S = 0.005, 0.05
 MAX_SPELLS = 20_000
 MAX_ROWS = 300
 # However coarse the sampling, a close call must show.
@@ -51,7 +51,9 @@ def _bag(analysis: Analysis, share: float) -> dict[str, Any]:
     summary, traces = analysis.summary, analysis.traces
     lines = sum(len(trace.series) + len(trace.efforts_nm) + 3 for trace in traces.values()) + 2
     frames = np.clip(share * MAX_NUMBERS / lines, MIN_FRAMES, MAX_FRAMES)
-    step_s = max(summary.duration_s / frames, MIN_STEP_S)
+    periods_s = [_period_s(one) for trace in traces.values() for one in trace.series.values()]
+    finest_s = round(min(filter(None, periods_s), default=MAX_STEP_S), 3)
+    step_s = max(summary.duration_s / frames, min(max(finest_s, MIN_STEP_S), MAX_STEP_S))
     grid_s = np.arange(math.ceil(summary.duration_s / step_s) + 1) * step_s
     findings = tables.weightiest(summary.findings, MAX_ROWS)
     all_tables = tables.tables(summary, MAX_ROWS)
@@ -100,10 +102,13 @@ def _robot(trace: Trace, grid_s: Floats, step_s: float, most_spells: int) -> dic
     }
 
 
+def _period_s(series: Series) -> float:
+    return float(np.median(np.diff(series.time_s[:1000]))) if len(series.time_s) > 1 else 0.0
+
+
 def _sampled(series: Series, grid_s: Floats, step_s: float, least: bool = False) -> list[Any]:
     # A slow topic is drawn as a line too, and only a real dropout as a break.
-    usual_s = (series.time_s[-1] - series.time_s[0]) / len(series.time_s)
-    values = series.at(grid_s, max(FRESH_S, step_s, 2 * usual_s)).astype(float)
+    values = series.at(grid_s, max(FRESH_S, step_s, 2 * _period_s(series))).astype(float)
     if least:
         frames = grid_s.searchsorted(series.time_s).clip(max=len(grid_s) - 1)
         np.fmin.at(values, frames, series.values)

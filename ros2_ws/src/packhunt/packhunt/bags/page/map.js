@@ -1,6 +1,6 @@
 // The replay from above. It shows only robots that share a frame with the chosen one.
 
-const MAP_MARGIN = 30, MAX_NAMED = 16, MAX_TRAIL_POINTS = 1500;
+const MAP_MARGIN = 30, MAX_NAMED = 16, CROWDED = 40, MAX_TRAIL_POINTS = 1500;
 
 function drawMap(canvas, { bag, robot: chosen, time_s, from_s, to_s }) {
   const { pen, width, height } = fresh(canvas);
@@ -37,13 +37,23 @@ function drawMap(canvas, { bag, robot: chosen, time_s, from_s, to_s }) {
     stroke(pen, trail(robot, Math.min(now, last), last - 1), `${robot.colour}55`, 1.5, [3, 4]);
     stroke(pen, trail(robot, first, Math.min(now, last - 1)), robot.colour, robot === chosen ? 2.5 : 1.5);
   }
-  for (const robot of robots.filter((one) => place(one, now))) {
+  const shown = robots.filter((robot) => place(robot, now));
+  const prey = shown.filter((robot) => robot.role === "prey");
+  for (const robot of shown) {
     const radius = Math.max((robot.radius_m ?? 0) * scale, 5), [x, y] = place(robot, now);
     const need = spellAt(robot, time_s)?.[2] ?? "none", yaw = robot.series.yaw_rad[now] ?? 0;
     if (need !== "none") disc(pen, x, y, radius + 6, `${needColour(need)}77`);
     disc(pen, x, y, radius, robot.colour);
     stroke(pen, [[x, y], [x + (radius + 5) * Math.cos(yaw), y - (radius + 5) * Math.sin(yaw)]], INK, 1.5);
-    if (robots.length <= MAX_NAMED || robot === chosen) label(pen, robot.name, x, y - radius - 9, "center", INK);
+    if (shown.length > MAX_NAMED && robot !== chosen) continue;
+    // Predators crowd round a prey, so their names go on the far side, and its own gives way.
+    const apart = (other) => Math.hypot(...place(other, now).map((pixel, n) => pixel - [x, y][n]));
+    const near = (others) => others.find((other) => other !== robot && apart(other) < radius + CROWDED);
+    if (robot.role === "prey" && near(shown)) continue;
+    const [dx, dy] = near(prey) ? place(near(prey), now).map((pixel, n) => [x, y][n] - pixel) : [0, -1];
+    const side = Math.abs(dx) > Math.abs(dy) ? Math.sign(dx) : 0, reach = radius + 8;
+    label(pen, robot.name, x + side * reach, y + (side ? 0 : Math.sign(dy) * (reach + 3)),
+      ["right", "center", "left"][side + 1], INK);
   }
 }
 

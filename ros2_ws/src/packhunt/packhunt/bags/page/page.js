@@ -48,7 +48,7 @@ function show(bag) {
     `Replay and plots are sampled every ${bag.step_s.toPrecision(2)} s; the figures use every message.`;
   [...byId("comparison").querySelectorAll("tbody tr")].forEach((row, n) => row.classList.toggle("chosen", data.bags[n] === bag));
   // It opens on the first hunt's end, where the picture has the most to tell.
-  view.time_s = bag.rounds.length ? bag.rounds[0][2] - bag.step_s : bag.duration_s;
+  view.time_s = bag.rounds.length ? bag.rounds[0][2] - 2 * bag.step_s : bag.duration_s;
   choose(bag.robots[0]);
 }
 
@@ -79,6 +79,7 @@ function seek(time_s) {
     const [, speed, doing] = robot.row.children, spell = spellAt(robot, view.time_s);
     const speed_mps = robot.series.achieved_mps?.[frameAt(view.bag, view.time_s)] ?? null;
     speed.textContent = speed_mps === null ? "" : `${Math.abs(speed_mps).toFixed(2)} m/s`;
+    doing.title = spell?.[3] ?? "";
     doing.replaceChildren(spell ? key(spell[3], needColour(spell[2])) : "");
   }
 }
@@ -96,7 +97,7 @@ function toggle() {
 }
 
 function advance(before_ms, now_ms) {
-  seek(view.time_s + ((now_ms - before_ms) / 1000) * byId("pace").value);
+  seek(view.time_s + ((now_ms - before_ms) / 1000) * parseFloat(byId("pace").value));
   playing = requestAnimationFrame((next_ms) => advance(now_ms, next_ms));
   if (view.time_s >= view.to_s) toggle();
 }

@@ -1,6 +1,6 @@
 // The timeline and the plots. They share one time axis, one window and one cursor.
 
-const LEFT = 64, RIGHT = 8, AXIS = 18, PLOT_HEIGHT = 92, MAX_LANES = 16, MAX_LINES = 8;
+const LEFT = 64, RIGHT = 8, AXIS = 18, PLOT_HEIGHT = 100, MAX_LANES = 16, MAX_LINES = 8;
 
 /** Each is a title, a legend, a height, and `draw(pen, x, height, view)`. */
 function chartsOf(bag, chosen) {
@@ -8,8 +8,8 @@ function chartsOf(bag, chosen) {
   const ofEach = (name) => some(MAX_LINES).map((robot) => [robot.name, robot.colour, robot.series[name]]);
   const commands = (unit) => [
     ["wanted", "#c3cad3", chosen.series[`wanted_${unit}`], 5],
-    ["sent", INK, chosen.series[`sent_${unit}`], 1],
     ["achieved", chosen.colour, chosen.series[`achieved_${unit}`]],
+    ["sent", INK, chosen.series[`sent_${unit}`], 1],
   ];
   const efforts = Object.entries(chosen.efforts_nm).map(([name, values], n) => [name, COLOURS[n % COLOURS.length], values, 1]);
   const gaps = ofEach("gap_m").some((line) => line[2]);

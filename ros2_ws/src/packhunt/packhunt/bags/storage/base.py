@@ -2,6 +2,7 @@
 
 import bz2
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from io import BytesIO
 from typing import IO, Any, NamedTuple
@@ -17,6 +18,9 @@ Buffer = bytes | bytearray
 
 BATCH_BYTES = 4 << 20
 MAX_RECORD_BYTES = 256 << 20
+UNPACK_BYTES = 1 << 18
+PLAIN = ("", "none")
+UNPACKING_ERRORS = (zstandard.ZstdError, RuntimeError, OSError, EOFError)
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
@@ -45,7 +49,7 @@ class Batch(NamedTuple):
     data: Buffer
 
     @classmethod
-    def of(cls, rows: Iterable[tuple[int, int, bytes]]) -> "Batch":
+    def of(cls, rows: Iterable[tuple[int, int, Buffer]]) -> "Batch":
         """From each message's channel, time and bytes. There is at least one."""
         channels, times_ns, payloads = zip(*rows, strict=True)
         sizes = np.fromiter(map(len, payloads), np.int64, len(payloads))
@@ -97,22 +101,27 @@ def take(stream: IO[bytes], size: int) -> bytes:
     return data
 
 
-def unpack(stream: IO[bytes], compression: str, stored: int, size: int) -> bytes:
-    """The first `size` bytes of a chunk that takes up `stored`, or as many as a cut has left."""
-    if compression in ("", "none"):
+def unpack(stream: IO[bytes], compression: str, stored: int, size: int) -> Buffer:
+    """A chunk of `size` bytes that takes up `stored`, or as much as a cut has left of it."""
+    if compression in PLAIN:
         return _read_up_to(stream, min(stored, size))
-    packed, size = _read_up_to(stream, stored), min(size, MAX_RECORD_BYTES)
-    try:
-        if compression == "zstd":
-            return unzstd(BytesIO(packed)).read(size)
-        if compression == "lz4":
-            return lz4.frame.LZ4FrameDecompressor().decompress(packed, size)
-        if compression == "bz2":
-            return bz2.BZ2Decompressor().decompress(packed, size)
-    except (zstandard.ZstdError, RuntimeError, OSError):
-        return b""
+    chunk, data = unpacking(BytesIO(_read_up_to(stream, stored)), compression), bytearray()
+    with suppress(*UNPACKING_ERRORS):
+        while len(data) < min(size, MAX_RECORD_BYTES) and (more := chunk.read1(UNPACK_BYTES)):
+            data += more
+    return data
+
+
+def unpacking(stream: IO[bytes], compression: str) -> Any:
+    """A stream of the unpacked bytes, which can seek forwards."""
+    if compression in PLAIN:
+        return stream
+    if compression == "zstd":
+        return zstandard.ZstdDecompressor().stream_reader(
+            stream, read_across_frames=True, closefd=False
+        )
+    if compression == "lz4":
+        return lz4.frame.open(stream)
+    if compression == "bz2":
+        return bz2.open(stream)
     raise Damage(f"is compressed with {compression[:20]!r}; zstd, lz4 and bz2 can be read")
-
-
-def unzstd(stream: IO[bytes]) -> IO[bytes]:
-    return zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)

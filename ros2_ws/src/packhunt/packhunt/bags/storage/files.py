@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 import zstandard
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from packhunt.bags.storage import mcap_file, ros1_file, sqlite_file
-from packhunt.bags.storage.base import ZSTD_MAGIC, Batch, Contents, Damage, unzstd
+from packhunt.bags.storage.base import ZSTD_MAGIC, Batch, Contents, Damage, unpacking
 from packhunt.errors import InputError
 
 METADATA = "metadata.yaml"
@@ -82,7 +83,7 @@ def _open(path: Path) -> Iterator[IO[bytes]]:
     with path.open("rb") as file:
         start = file.read(len(ZSTD_MAGIC))
         file.seek(0)
-        yield unzstd(file) if start == ZSTD_MAGIC else file
+        yield unpacking(file, "zstd") if start == ZSTD_MAGIC else file
 
 
 def _head(path: Path) -> bytes:

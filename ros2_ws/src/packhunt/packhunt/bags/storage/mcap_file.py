@@ -17,13 +17,16 @@ from mcap.reader import SeekingReader
 
 from packhunt.bags.storage.base import (
     BATCH_BYTES,
+    UNPACKING_ERRORS,
     Batch,
+    Buffer,
     Contents,
     Damage,
     Ints,
     numbers_at,
     take,
     unpack,
+    unpacking,
 )
 
 MAGIC = b"\x89MCAP0\r\n"
@@ -33,7 +36,8 @@ CHUNK = struct.Struct("<16xQII")
 LENGTH_AT, CHANNEL_AT, LOG_TIME_AT, PAYLOAD_AT = 1, 9, 15, 31
 MESSAGE = int(Opcode.MESSAGE)
 # With messages this large on average, skipping the unwanted ones is worth a look at the index.
-BULKY_BYTES = 4096
+BULKY_BYTES = 8192
+INDEX_ENTRY_BYTES = 16
 MALFORMED = (McapError, struct.error, ValueError, OverflowError, MemoryError)
 
 
@@ -78,13 +82,16 @@ class McapFile:
                 for channel in summary.channels.values():
                     self._add_channel(channel)
                 self._promised = summary.statistics.message_count if summary.statistics else 0
-                self._bulky = {
-                    chunk.chunk_start_offset: chunk
-                    for chunk in summary.chunk_indexes
-                    if 0 < chunk.message_index_length / 16 < chunk.uncompressed_size / BULKY_BYTES
-                    and chunk.message_index_offsets.keys() <= summary.channels.keys()
-                }
+                chunks = filter(self._is_bulky, summary.chunk_indexes)
+                self._bulky = {chunk.chunk_start_offset: chunk for chunk in chunks}
         stream.seek(0)
+
+    def _is_bulky(self, chunk: records.ChunkIndex) -> bool:
+        """Any other is read whole, which also lets its checksum be tested."""
+        channels = self._indices[list(chunk.message_index_offsets)].tolist()
+        messages = chunk.message_index_length / INDEX_ENTRY_BYTES
+        large = 0 < messages < chunk.uncompressed_size / BULKY_BYTES and -1 not in channels
+        return large and not all(self._contents.wanted[channel] for channel in channels)
 
     def _read_record(self) -> bool:
         """False after the last."""
@@ -108,36 +115,39 @@ class McapFile:
         compression = take(self._stream, name_size).decode()
         stored = int.from_bytes(take(self._stream, 8), "little")
         if index := self._bulky.get(began - RECORD.size):
-            needed = self._skip_unwanted(index)
-            data = unpack(stream, compression, stored, needed) if needed else b""
+            self._pick_from_chunk(index)
             stream.seek(began + length + index.message_index_length)
-            if needed < size:
-                size, crc = needed, 0  # The checksum is of the whole chunk.
-        else:
-            data = unpack(stream, compression, stored, size)
-            if len(data) < size and stream.tell() < began + length:
-                self._walk(data)
-            take(self._stream, max(began + length - stream.tell(), 0))
+            return
+        data = unpack(stream, compression, stored, size)
+        unread = began + length - stream.tell()
+        if unread > 0 and len(data) < size:  # What is left of a chunk that the cut went through.
+            self._walk(data)
+        take(stream, max(unread, 0))
         if len(data) < size or (crc and zlib.crc32(data) != crc) or self._walk(data) != size:
             self._bad_chunks += 1
 
-    def _skip_unwanted(self, index: records.ChunkIndex) -> int:
-        """Count what follows a chunk's last wanted message from its index. Returns its offset."""
-        stream, began, entries = self._stream, self._stream.tell(), {}
-        for channel, offset in index.message_index_offsets.items():
+    def _pick_from_chunk(self, index: records.ChunkIndex) -> None:
+        """Read only the wanted messages, and count the others from the index."""
+        stream, began, offsets = self._stream, self._stream.tell(), []
+        for id_, offset in index.message_index_offsets.items():
             stream.seek(offset + RECORD.size + 2)
-            listed = take(self._stream, int.from_bytes(take(self._stream, 4), "little"))
-            entries[int(self._indices[channel])] = np.frombuffer(listed, "<i8").reshape(-1, 2).T
+            listed = take(stream, int.from_bytes(take(stream, 4), "little"))
+            entries, channel = np.frombuffer(listed, "<i8").reshape(-1, 2), self._indices[id_]
+            if self._contents.wanted[channel]:
+                offsets += entries[:, 1].tolist()
+            else:
+                self._skipped.append((channel, entries[:, 0]))
         stream.seek(began)
-        wanted = [at.max(initial=-1) for c, (_, at) in entries.items() if self._contents.wanted[c]]
-        last, needed = max(wanted, default=-1), index.uncompressed_size
-        for channel, (times_ns, offsets) in entries.items():
-            if (after := offsets > last).any():
-                self._skipped.append((channel, times_ns[after]))
-                needed = min(needed, int(offsets[after].min()))
-        return needed if last >= 0 else 0
+        chunk = unpacking(stream, index.compression)
+        try:
+            for offset in sorted(offsets):
+                chunk.seek(offset + began * (chunk is stream))
+                head = take(chunk, RECORD.size)
+                self._walk(head + take(chunk, RECORD.unpack(head)[1]))
+        except (Damage, *UNPACKING_ERRORS):
+            self._bad_chunks += 1
 
-    def _walk(self, data: bytes) -> int:
+    def _walk(self, data: Buffer) -> int:
         """Take in the whole records that `data` starts with. Returns their size."""
         base, at, end = len(self._data), 0, len(data)
         self._data += data
@@ -153,7 +163,7 @@ class McapFile:
             at = following
         return at
 
-    def _define(self, opcode: int, body: bytes) -> None:
+    def _define(self, opcode: int, body: Buffer) -> None:
         if opcode == Opcode.SCHEMA:
             schema = records.Schema.read(ReadDataStream(BytesIO(body)))
             self._schemas[schema.id] = schema
@@ -176,9 +186,8 @@ class McapFile:
         self._bad_chunks += bool((channels < 0).any())
         channels, at = channels[channels >= 0], at[channels >= 0]
         ends = at + RECORD.size + numbers_at(data, "<i8", at + LENGTH_AT)
-        parts = [
-            np.array([channels, numbers_at(data, "<i8", at + LOG_TIME_AT), at + PAYLOAD_AT, ends])
-        ]
+        times_ns = numbers_at(data, "<i8", at + LOG_TIME_AT)
+        parts = [np.array([channels, times_ns, at + PAYLOAD_AT, ends])]
         for channel, times_ns in self._skipped:
             parts.append(np.zeros((4, len(times_ns)), np.int64))
             parts[-1][0], parts[-1][1] = channel, times_ns
