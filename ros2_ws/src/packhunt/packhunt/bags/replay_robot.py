@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from packhunt.bags import replay_readings as from_ros
-from packhunt.bags.replay_turns import Turn
+from packhunt.bags.replay_turns import Heard, Turn
 from packhunt.hunt.casting import make_pilot
 from packhunt.messages import HuntState, Report
 from packhunt.needs.intake import Gauge, SenderClock, SharedFrame
@@ -31,13 +31,15 @@ class Understudy:
         self._pilot = make_pilot(settled, robot, seed=0) if robot.role == "predator" else None
         self._source, self._gauge = scenario.pose_of(robot), Gauge(robot)
         self._frame, self._tracker = SharedFrame(self._source, robot), SenderClock()
-        self._clocks = {name: SenderClock() for name in self._roster.names if name != robot.name}
+        self._clocks = {name: SenderClock() for name in self._roster.names}
+        """These and the tracker's go by the bag's clock: delays are as the recorder met them."""
 
     def take(self, turn: Turn) -> Turn:
         """The turn as it would go today."""
         supervisor, now_s = self._supervisor, turn.report.time_s
-        for heard in turn.heard:  # On the robot's own clock.
-            self._hear(heard.kind, heard.content, now_s - (turn.logged_s - heard.time_s))
+        ticked_s = turn.logged_s - self._clocks[supervisor.name].late_s(now_s, turn.logged_s)
+        for heard in turn.heard:  # From the bag's clock to the robot's own.
+            self._hear(heard, now_s - max(0.0, ticked_s - heard.time_s))
         if self._real and not self._gauge.measures:
             supervisor.senses.on_battery(Battery(1.0, False), now_s)
         supervisor.emergency_stop = turn.report.emergency_stop
@@ -52,9 +54,9 @@ class Understudy:
             supervisor.senses.wheels.match(turn.sent)
         return replace(turn, report=report, wanted=wanted, sent=sent)
 
-    def _hear(self, kind: str, content: Any, now_s: float) -> None:
-        supervisor, senses = self._supervisor, self._supervisor.senses
-        match kind:
+    def _hear(self, heard: Heard, now_s: float) -> None:
+        supervisor, senses, content = self._supervisor, self._supervisor.senses, heard.content
+        match heard.kind:
             case "odom":
                 senses.on_odometry(from_ros.odometry(content), now_s)
             case "scan":
@@ -71,21 +73,21 @@ class Understudy:
             case "watchdog":
                 supervisor.watchdog.update(True, now_s)
             case "pose":
-                self._hear_pose(content, now_s)
+                self._hear_pose(content, heard.time_s, now_s)
             case "hunt":
                 self._hear_referee(content, now_s)
             case "joy" if supervisor.permit:
                 supervisor.permit.on_buttons(content.buttons.tolist(), now_s)
-            case "teammate":
-                self._hear_teammate(content, now_s)
+            case "teammate" if content.name != supervisor.name:
+                self._hear_teammate(content, heard.time_s, now_s)
 
-    def _hear_pose(self, message: Any, now_s: float) -> None:
+    def _hear_pose(self, message: Any, logged_s: float, now_s: float) -> None:
         pose, stamp_s = from_ros.read_pose(message), from_ros.seconds(message.header.stamp)
         if self._real:
             if self._source.source == "marks":
                 return
             pose = self._frame.on_field(pose)
-            stamp_s = now_s - self._source.delay_s - self._tracker.late_s(stamp_s, now_s)
+            stamp_s = now_s - self._source.delay_s - self._tracker.late_s(stamp_s, logged_s)
         self._supervisor.senses.on_pose(pose, stamp_s, now_s)
 
     def _hear_referee(self, state: HuntState, now_s: float) -> None:
@@ -94,8 +96,8 @@ class Understudy:
             state = replace(state, arming=arming)
         self._supervisor.on_hunt(state, now_s)
 
-    def _hear_teammate(self, report: Report, now_s: float) -> None:
+    def _hear_teammate(self, report: Report, logged_s: float, now_s: float) -> None:
         if clock := self._clocks.get(report.name):
             if self._real:
-                report = replace(report, time_s=now_s - clock.late_s(report.time_s, now_s))
+                report = replace(report, time_s=now_s - clock.late_s(report.time_s, logged_s))
             self._roster.hear(report, now_s)

@@ -72,7 +72,8 @@ class Turns:
                     under_way[name], inboxes[name] = Turn(heard.time_s, inbox, heard.content), []
                 elif heard.kind == "cmd_vel_wanted" and turn:
                     turn.wanted = heard.content
-                elif heard.kind == "cmd_vel" and turn:
+                elif heard.kind == "cmd_vel" and turn and not (self._real and turn.sent):
+                    # With no stamp to go by, a second may be the stop that opens the next tick.
                     turn.sent = heard.content
                 elif KINDS.index(heard.kind) < KINDS.index("report"):
                     inbox.append(heard)

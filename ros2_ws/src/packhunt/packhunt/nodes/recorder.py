@@ -4,8 +4,8 @@ import pkgutil
 import re
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -46,7 +46,17 @@ class Request(NamedTuple):
     latched: bool
 
 
+class Source(NamedTuple):
+    topic: str
+    type_name: str
+
+
+Batch = list[tuple[Source, int, bytes]]
+
+
 class RecorderNode(BaseNode):
+    """A thread does the writing, so that a slow disk does not make messages seem late."""
+
     # The others are told to stop at the same moment, and their last words belong in the bag.
     linger_s = 0.5
 
@@ -54,7 +64,7 @@ class RecorderNode(BaseNode):
         manifest = describe(run)
         self._folder = Path(run.record or "")
         try:
-            self._writer: BagWriter | None = BagWriter(self._folder, manifest)
+            self._writer = BagWriter(self._folder, manifest)
         except OSError as error:
             raise RunError(f"cannot record in {self._folder}: {error.strerror}") from None
         super().__init__("recorder", real=run.real)
@@ -64,26 +74,35 @@ class RecorderNode(BaseNode):
         self._named |= set(load_run(run).outside_topics)
         proof = PROOF_OF_HEARING[manifest.setting.kind] if not self.real else ()
         self._unheard = {topic.of(name).name for name in robots for topic in proof}
+        self._seen: dict[str, tuple[int, list[str]]] = {}
         self._taps: dict[str, tuple[Request, Any]] = {}
-        self._channels: dict[tuple[str, str], int] = {}
+        self._offered: dict[Source, list[interfaces.Qos]] = {}
+        self._channels: dict[Source, int] = {}
+        self._batch: Batch = []
+        self._recording, self._thread = True, ThreadPoolExecutor(max_workers=1)
+        self._storing = self._thread.submit(self._store, [])
         self._clock_ns: int | None = None
         # Wall time as it was at the start: a clock that is set during a run must not fold the bag.
         self._epoch_ns = time.time_ns() - time.monotonic_ns()
         self._send_state = self.sender(topics.RECORDING)
         self.every(LOOK_PERIOD_S, self._look)
-        self.every(FLUSH_PERIOD_S, self._flush)
+        self.every(FLUSH_PERIOD_S, self._hand_over)
 
     def close(self) -> None:
-        if self._writer:
-            with self._until_disk_fails():
-                self._writer.close()
+        self._storing.result()
+        self._store(self._batch, last=True)
 
     def _look(self) -> None:
         for name, type_names in self.get_topic_names_and_types():
-            if self._wants(name) and (request := self._request(name, type_names)):
+            if not self._wants(name):
+                continue
+            # Asking for the publishers' QoS is slow, so it is done only when they have changed.
+            sign = self.count_publishers(name), type_names
+            if sign != self._seen.get(name) and (request := self._request(name, type_names)):
                 self._tap(name, request)
-        if not (self._unheard and self._writer):
-            self._send_state(topics.RECORDING.type(data=self._writer is not None))
+            self._seen[name] = sign
+        if not (self._unheard and self._recording):
+            self._send_state(topics.RECORDING.type(data=self._recording))
 
     def _wants(self, name: str) -> bool:
         if not self.real and self._clock_ns is None:  # Nothing else could be given a time.
@@ -123,38 +142,38 @@ class RecorderNode(BaseNode):
             qos.reliability = ReliabilityPolicy.BEST_EFFORT
         if request.latched:
             qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
-        write = partial(self._write, (name, request.type_name))
-        self._taps[name] = request, self.create_subscription(kind, name, write, qos, raw=True)
+        take = partial(self._take, Source(name, request.type_name))
+        self._taps[name] = request, self.create_subscription(kind, name, take, qos, raw=True)
 
-    def _write(self, key: tuple[str, str], cdr: bytes) -> None:
-        if self._writer is None:
-            return
-        name, type_name = key
-        if not self.real and name == topics.CLOCK.name:
+    def _take(self, source: Source, cdr: bytes) -> None:
+        if not self.real and source.topic == topics.CLOCK.name:
             stamp = deserialize_message(cdr, topics.CLOCK.type).clock
             self._clock_ns = stamp.sec * 10**9 + stamp.nanosec
         time_ns = self._epoch_ns + time.monotonic_ns() if self._clock_ns is None else self._clock_ns
-        with self._until_disk_fails():
-            if key not in self._channels:
-                teach(self._writer.types, type_name)
-                offered = [_qos(o.qos_profile) for o in self.get_publishers_info_by_topic(name)]
-                self._channels[key] = self._writer.add_topic(name, type_name, offered)
-                self._unheard.discard(name)
-            self._writer.write(self._channels[key], time_ns, cdr)
+        self._batch.append((source, time_ns, cdr))
+        if source not in self._offered:
+            offers = self.get_publishers_info_by_topic(source.topic)
+            self._offered[source] = [_qos(offer.qos_profile) for offer in offers]
+            self._unheard.discard(source.topic)
 
-    def _flush(self) -> None:
-        if self._writer:
-            with self._until_disk_fails():
-                self._writer.flush()
+    def _hand_over(self) -> None:
+        self._storing.result()  # One batch at a time, so that memory has a bound.
+        self._storing, self._batch = self._thread.submit(self._store, self._batch), []
 
-    @contextmanager
-    def _until_disk_fails(self) -> Iterator[None]:
+    def _store(self, batch: Batch, last: bool = False) -> None:
+        writer, channels = self._writer, self._channels
+        if not self._recording:
+            return
         try:
-            yield
+            for source, time_ns, cdr in batch:
+                if source not in channels:
+                    teach(writer.types, source.type_name)
+                    channels[source] = writer.add_topic(*source, self._offered[source])
+                writer.write(channels[source], time_ns, cdr)
+            writer.close() if last else writer.flush()
         except OSError as error:
-            assert self._writer is not None
-            self._writer.abandon()
-            self._writer = None
+            self._recording = False
+            writer.abandon()
             _warn(f"recording has stopped: {error.strerror}. {self._folder} holds all until now")
 
 
