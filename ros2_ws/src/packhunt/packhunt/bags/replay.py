@@ -108,6 +108,8 @@ def replay(bag_path: str | Path, scenario_name: str | Path) -> Replay:
     result.problems = list(bag.contents.problems)
     if turns.undecodable:
         result.problems.append(f"{turns.undecodable} messages could not be decoded")
+    if turns.misplaced:
+        result.problems.append("the recorder fell behind, and differences there may be its own")
     result.partial = bool(result.problems)
     return result
 
@@ -179,8 +181,7 @@ def _words(turn: Turn) -> str:
         for verb, command in (("wants", turn.wanted), ("sends", turn.sent))
         if command is not None
     ]
-    printable = "".join(filter(str.isprintable, turn.report.reason))  # It goes to a terminal.
-    return ruling + printable + "".join(commands)
+    return ruling + turn.report.reason + "".join(commands)
 
 
 def _longest(differences: list[Difference], count: int) -> list[Difference]:

@@ -45,7 +45,8 @@ class Turns:
     def __init__(
         self, bag: Bag, scenario: PursuitScenario, robots: Sequence[Robot], real: bool
     ) -> None:
-        self.undecodable = 0
+        self.undecodable = self.misplaced = 0
+        """Messages; and simulated ticks that were logged far from their time."""
         self._bag, self._real, self._names = bag, real, [robot.name for robot in robots]
         self._routes: dict[str, tuple[str, str | None]] = {
             "/team": ("report", None),
@@ -100,6 +101,7 @@ class Turns:
 
         if kind == "report":
             content = decode(Report, content.data)
+            self.misplaced += not self._real and abs(logged_s - content.time_s) > SHUFFLED_S
             yield timed(content.time_s, "report", content.name)
             yield timed(content.time_s + CONTROL_PERIOD_S, "teammate", None)
         elif kind in ("cmd_vel", "cmd_vel_wanted"):
