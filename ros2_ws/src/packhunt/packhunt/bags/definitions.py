@@ -32,8 +32,8 @@ def types_of(name: str, encoding: str, definition: str) -> Typesdict:
             types = get_types_from_msg(definition, name)
     except TypesysError:
         types = {}
-    if name in types:
-        return types
+    if name in types:  # ROS 1 has `time` built in, and never defines it.
+        return get_typestore(Stores.EMPTY).fielddefs | types
     return get_typestore(Stores.ROS1_NOETIC if encoding == "ros1" else Stores.ROS2_JAZZY).fielddefs
 
 

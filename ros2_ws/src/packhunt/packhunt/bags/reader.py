@@ -46,6 +46,8 @@ class Bag:
             self._listing = list_files(self.path)
         except OSError as error:
             raise InputError(f"cannot read {self.path}: {error.strerror}") from None
+        self.promised = self._listing.promised
+        """How many messages its metadata.yaml lists."""
 
     @property
     def contents(self) -> Contents:
@@ -61,9 +63,9 @@ class Bag:
                 count += len(batch.channels)
                 if len(batch.channels):
                     yield _unpacked(batch, contents)
-        if count < self._listing.promised:
+        if count < self.promised:
             contents.problems.append(
-                f"{count} of the {self._listing.promised} messages in metadata.yaml are there"
+                f"{count} of the {self.promised} messages in metadata.yaml are there"
             )
 
     def messages(self, topics: Collection[str] | None = None) -> Iterator[Message]:

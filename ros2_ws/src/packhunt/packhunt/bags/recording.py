@@ -16,9 +16,11 @@ from packhunt.bags.storage.base import Batch, Channel, Contents, Ints
 from packhunt.errors import InputError
 from packhunt.readings import Floats
 
-MAX_MESSAGES = 100_000_000
+MAX_MESSAGES = 50_000_000
 # Simulated time counts from zero, and wall time from 1970.
 MAX_SIMULATED_NS = 10**16
+# A stamp that is further than this from its log time is unset, or on another clock.
+MAX_LOGGING_LAG_S = 60.0
 
 
 @dataclass
@@ -96,7 +98,8 @@ def load(bag: Bag, on_progress: Callable[[int], None] = lambda _: None) -> Recor
     tables: dict[tuple[str, str], _Table] = defaultdict(_Table)
     count, firsts_ns, lasts_ns = 0, [], []
     for batch in bag.batches(contents):
-        if (count := count + len(batch.channels)) > MAX_MESSAGES:
+        count += len(batch.channels)
+        if max(count, bag.promised) > MAX_MESSAGES:
             raise InputError(
                 f"{bag.path} has over {MAX_MESSAGES:,} messages; give its files singly"
             )
@@ -167,7 +170,9 @@ def _topic(channel: Channel, columns: Columns, start_ns: int, simulated: bool) -
     logged_s = time_s = np.divide(logged_ns, 1e9, out=logged_ns.view(float))
     # The simulator's messages are logged at the last /clock heard, which can be ticks away.
     if simulated and "stamp_s" in columns:
-        time_s = columns["stamp_s"] - start_ns / 1e9
+        stamped_s = columns["stamp_s"] - start_ns / 1e9
+        if (abs(stamped_s - logged_s)[columns["fits"]] < MAX_LOGGING_LAG_S).all():
+            time_s = stamped_s
     fits = columns.pop("fits", np.ones(len(time_s), bool))
     if not fits.all() or (time_s[1:] < time_s[:-1]).any():
         rows = np.flatnonzero(fits)[time_s[fits].argsort(kind="stable")]

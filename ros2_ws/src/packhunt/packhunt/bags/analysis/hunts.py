@@ -18,6 +18,8 @@ ENCIRCLED = 2 / 3
 """The prey is inside its pack: no opening is wider than a half turn."""
 # Gymnasium ends a MuJoCo task here, or sooner at a fall.
 EPISODE_STEPS = 1000
+# At wall time, the truth that ended a hunt may be logged after the word that it has.
+LOGGING_SKEW_S = 0.1
 
 
 class Round(NamedTuple):
@@ -109,7 +111,7 @@ def hunts(
     truth, all_gaps = recording.only("truth"), judged_gaps(recording)
     contacts_before, opened_s = 0, -math.inf
     for one in rounds:
-        outcome = _outcome(one, tracks, arena)
+        outcome = _outcome(one, tracks, arena, 0.0 if recording.simulated else LOGGING_SKEW_S)
         hunt = Hunt(
             one.number, outcome, one.start_s, one.duration_s, len(one.prey), len(one.captured)
         )
@@ -143,7 +145,9 @@ def episodes(rounds: list[Round], joints: Topic | None, track: Track | None) -> 
         yield episode
 
 
-def _outcome(one: Round, tracks: dict[str, Track], arena: ArenaFacts | None) -> HuntOutcome:
+def _outcome(
+    one: Round, tracks: dict[str, Track], arena: ArenaFacts | None, skew_s: float
+) -> HuntOutcome:
     if not one.ended:
         return "unfinished"
     if not (missed := one.prey - one.captured):
@@ -151,7 +155,9 @@ def _outcome(one: Round, tracks: dict[str, Track], arena: ArenaFacts | None) -> 
     if arena is None or not missed <= tracks.keys():
         return "not captured"
     size_m = np.array(arena.cells) * arena.cell_m
-    places_m = np.vstack([_places_m(tracks[name], one.start_s, one.end_s) for name in missed])
+    places_m = np.vstack(
+        [_places_m(tracks[name], one.start_s, one.end_s + skew_s) for name in missed]
+    )
     at_edge = np.minimum(places_m, size_m - places_m) <= arena.cell_m + 1e-9
     return "escaped" if at_edge.any() else "timeout"
 

@@ -1,0 +1,225 @@
+"""Bags for tests, written by `rosbags` and `mcap`, which share no code with our reader."""
+
+import math
+import shutil
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from mcap.writer import CompressionType
+from mcap.writer import Writer as McapWriter
+from rosbags import rosbag1, rosbag2
+from rosbags.interfaces import Nodetype
+from rosbags.typesys import Stores, get_typestore
+
+from packhunt.bags.manifest import RECORD_NAME
+from packhunt.messages import encode
+
+SAMPLES = Path(__file__).parents[4] / "shared" / "bags"
+EPOCH_S = 1_700_000_000
+CHROMIUM_FLAGS = (
+    "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    "--disable-component-update --disable-sync"
+)
+HUNTERS = """
+robots:
+  - {name: wolf2, start_m: [4.25, 5.75]}
+  - {name: wolf1, start_m: [5.75, 4.25]}
+  - {name: wolf3, start_m: [4.25, 2.75]}
+  - {name: wolf4, start_m: [2.75, 4.25]}
+  - {name: rabbit, role: prey}
+arena: {obstacles: [{at_m: [2.3, 4.25], size_m: [0.3, 1.0]}]}
+faults: [{kind: freeze, node: pilot, robot: wolf1, at_s: 2, duration_s: 2}]
+"""
+
+
+@cache
+def store_for(form):
+    return get_typestore(Stores.ROS1_NOETIC if form.startswith("ros1") else Stores.ROS2_JAZZY)
+
+
+def build(store, type_name, fields):
+    """A message that is blank but for the fields at the given dotted paths."""
+
+    def make(node, path):
+        kind, detail = node
+        if path in fields:
+            return fields[path]
+        if kind == Nodetype.NAME:
+            parts = store.fielddefs[detail][1]
+            return store.types[detail](*(make(n, f"{path}.{f}".lstrip(".")) for f, n in parts))
+        if kind == Nodetype.BASE:
+            return "" if detail[0] == "string" else 0
+        (item, element), length = detail
+        numeric = item == Nodetype.BASE and element[0] != "string"
+        return np.zeros(length, element[0]) if numeric else []
+
+    return make((Nodetype.NAME, type_name), "")
+
+
+class Script(list):
+    """Messages to be, as topic, type, seconds and fields."""
+
+    def add(self, topic, kind, time_s, fields, stamp_s=None):
+        sec, nanosec = divmod(round((time_s if stamp_s is None else stamp_s) * 1e9), 10**9)
+        stamp = {"header.stamp.sec": sec, "header.stamp.nanosec": nanosec}
+        self.append((topic, kind.replace("/", "/msg/"), time_s, stamp | fields))
+
+    def json(self, topic, time_s, message):
+        self.add(topic, "std_msgs/String", time_s, {"data": encode(message)})
+
+    def odom(self, topic, time_s, pose, twist=(0, 0), **more):
+        fields = _posed("pose.pose", pose) | _moving("twist.twist.", twist)
+        self.add(topic, "nav_msgs/Odometry", time_s, fields | {"header.frame_id": "odom"}, **more)
+
+    def pose(self, topic, time_s, pose, frame="map"):
+        fields = _posed("pose", pose) | {"header.frame_id": frame}
+        self.add(topic, "geometry_msgs/PoseStamped", time_s, fields)
+
+    def command(self, topic, time_s, twist, frame=None):
+        """Stamped only if it has a frame."""
+        if frame is None:
+            return self.add(topic, "geometry_msgs/Twist", time_s, _moving("", twist))
+        fields = _moving("twist.", twist) | {"header.frame_id": frame}
+        self.add(topic, "geometry_msgs/TwistStamped", time_s, fields)
+
+    def circle(self, topic="/odom", seconds=20.0):
+        """At 0.1 m/s and 20 Hz, on a radius of 1 m."""
+        for time_s in np.linspace(0, seconds, round(20 * seconds) + 1):
+            angle = 0.1 * time_s
+            self.odom(topic, time_s, (math.sin(angle), 1 - math.cos(angle), angle), (0.1, 0.1))
+        return self
+
+    def save(self, path, form="mcap", manifest=None, epoch_s=EPOCH_S, **options):
+        """`form` is mcap, sqlite3 or ros1, and perhaps a dash and a compression."""
+        store, channels = store_for(form), {}
+        serialize = store.serialize_ros1 if form.startswith("ros1") else store.serialize_cdr
+        with _writer(path, form, manifest, options) as (connect, write):
+            for topic, kind, time_s, fields in self:
+                if (topic, kind) not in channels:
+                    channels[topic, kind] = connect(topic, kind, typestore=store)
+                data = fields.get("bytes") or bytes(serialize(build(store, kind, fields), kind))
+                write(channels[topic, kind], epoch_s * 10**9 + round(time_s * 1e9), data)
+        return path
+
+
+def _posed(prefix, pose):
+    x_m, y_m, yaw_rad = pose
+    paths = "position.x", "position.y", "orientation.z", "orientation.w"
+    values = x_m, y_m, math.sin(yaw_rad / 2), math.cos(yaw_rad / 2)
+    return {f"{prefix}.{path}": value for path, value in zip(paths, values, strict=True)}
+
+
+def _moving(prefix, twist):
+    return {f"{prefix}linear.x": twist[0], f"{prefix}angular.z": twist[1]}
+
+
+@contextmanager
+def _writer(path, form, manifest, options):
+    storage, _, compression = form.upper().partition("-")
+    if storage == "MCAP" and compression not in ("FILE", "MESSAGE"):
+        with path.open("wb") as file:
+            mcap = McapWriter(file, compression=CompressionType[compression or "NONE"], **options)
+            mcap.start("ros2")
+            if manifest:
+                mcap.add_metadata(RECORD_NAME, manifest.to_record())
+
+            def connect(topic, kind, typestore):
+                text = typestore.generate_msgdef(kind, ros_version=2)[0].encode()
+                return mcap.register_channel(
+                    topic, "cdr", mcap.register_schema(kind, "ros2msg", text)
+                )
+
+            yield connect, lambda channel, ns, data: mcap.add_message(channel, ns, data, ns)
+            mcap.finish()
+        return
+    if storage == "ROS1":
+        writer = rosbag1.Writer(path)
+        writer.chunk_threshold = 20_000
+        if compression:
+            writer.set_compression(writer.CompressionFormat[compression])
+    else:
+        writer = rosbag2.Writer(path, version=8, storage_plugin=rosbag2.StoragePlugin[storage])
+        if compression:
+            writer.set_compression(
+                rosbag2.CompressionMode[compression], rosbag2.CompressionFormat.ZSTD
+            )
+    with writer:
+        yield writer.add_connection, writer.write
+
+
+@pytest.fixture
+def script():
+    return Script()
+
+
+@pytest.fixture(scope="session")
+def samples():
+    if not SAMPLES.is_dir():
+        pytest.skip("the sample recordings are not in ../shared/bags")
+    return SAMPLES
+
+
+@pytest.fixture(scope="session")
+def hunted(tmp_path_factory):
+    """Two hunts of the in-process loop, in which wolf1's pilot hangs for 2 s, and their bag."""
+    from packhunt.bags.writer import describe
+    from packhunt.graph.loading import load_checked
+    from packhunt.graph.run import Run
+    from packhunt.sim.loop import Loop
+
+    folder, script = tmp_path_factory.mktemp("hunted"), Script()
+    (folder / "ring.yaml").write_text(HUNTERS)
+    run = Run(scenario=str(folder / "ring.yaml"))
+    scenario = load_checked(run)
+    loop = Loop(scenario, seed=0, keep_tracks=True)
+
+    def tap(holder, method, listener):
+        call = getattr(holder, method)
+
+        def tapped(*arguments):
+            listener(answer := call(*arguments), *arguments)
+            return answer
+
+        setattr(holder, method, tapped)
+
+    def tap_robot(name, onboard):
+        def on_orders(wanted, orders):
+            script.command(f"/{name}/cmd_vel_wanted", orders.time_s, wanted, "base")
+
+        def on_tick(answer, readings, _stamp_s, _hunt, now_s):
+            script.odom(f"/{name}/odom", now_s, *readings.odometry)
+            script.json("/team", now_s, answer[0])
+            if answer[1] is not None:
+                script.command(f"/{name}/cmd_vel", now_s, answer[1], "base")
+            if readings.battery:
+                fields = {"percentage": readings.battery.charge}
+                script.add(f"/{name}/battery_state", "sensor_msgs/BatteryState", now_s, fields)
+
+        tap(onboard.pilot, "on_orders", on_orders)
+        tap(onboard, "tick", on_tick)
+
+    def on_truth(_result, truth, *_):
+        script.add("/clock", "rosgraph_msgs/Clock", truth.time_s, {})
+        script.json("/truth", truth.time_s, truth)
+        script.json("/hunt", truth.time_s, loop.referee.state)
+
+    for robot, onboard in zip(scenario.robots, loop.robots, strict=True):
+        tap_robot(robot.name, onboard)
+    tap(loop.referee, "on_truth", on_truth)
+    results, manifest = list(loop.results(2)), describe(run)
+    bag = script.save(folder / "ring.mcap", "mcap-zstd", manifest, epoch_s=0, chunk_size=100_000)
+    return SimpleNamespace(bag=bag, script=script, manifest=manifest, results=results)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    if not (program := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS.split())
