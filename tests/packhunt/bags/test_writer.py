@@ -56,6 +56,12 @@ def test_the_hash_is_of_the_policy_that_ran(tmp_path, manifest):
     assert len(hopper.hashes["policy"]) == 64
 
 
+def test_an_emulated_lab_does_not_pass_for_a_real_one():
+    lab = describe(Run.of(scenario="lab", backend="emulated"))
+    assert lab.backend == "emulated"
+    assert lab.setting.robots[0].topics["pose"] == "/vrpn_mocap/wolf1/pose"
+
+
 def test_a_long_recording_is_split_into_files_that_each_stand_alone(
     tmp_path, manifest, monkeypatch
 ):

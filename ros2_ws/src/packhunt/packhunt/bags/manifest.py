@@ -25,6 +25,8 @@ class RobotFacts:
     capacity_wh: float | None = None
     effort_limits_nm: dict[str, float] = field(default_factory=dict)
     """By joint, as the guard limits them."""
+    topics: dict[str, str] = field(default_factory=dict)
+    """The full names that its `odom`, `pose` and so on had in this run."""
 
 
 @dataclass(frozen=True)

@@ -230,6 +230,7 @@ def _pursuit_setting(scenario: PursuitScenario) -> Setting:
             robot.body.radius_m,
             scenario.speed_limit_mps(robot),
             scenario.capacity_wh(robot),
+            topics={name: robot.topic(name) for name, _ in robot.hardware.topics},
         )
         for robot in scenario.robots
     )
@@ -240,5 +241,6 @@ def _pursuit_setting(scenario: PursuitScenario) -> Setting:
 def _joints_setting(scenario: JointsScenario) -> Setting:
     guard, joints = scenario.guard, load_policy(scenario).interface.joints
     limits_nm = {joint.name: guard.torque_share * (joint.effort_limit_nm or 0) for joint in joints}
-    robot = RobotFacts(scenario.name, "jointed", effort_limits_nm=limits_nm)
+    topics = {name: scenario.topic(name) for name, _ in scenario.hardware.topics}
+    robot = RobotFacts(scenario.name, "jointed", effort_limits_nm=limits_nm, topics=topics)
     return Setting("joints", (robot,), None, guard.fall_height_m, guard.fall_tilt_deg)

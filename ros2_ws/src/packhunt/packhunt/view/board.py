@@ -150,10 +150,12 @@ class PursuitBoard(Board):
 
     def _goal_m(self, report: Report, poses: Mapping[str, Pose]) -> Point | None:
         claim, cell_m = report.claim, self._arena.cell_m
-        if claim.side is not None and claim.prey in poses:
-            (dx, dy), prey = DIRECTIONS[claim.side], poses[claim.prey]
+        if claim.side is not None and (prey := poses.get(claim.prey or "")):
+            dx, dy = DIRECTIONS[claim.side]
             return prey.x_m + dx * cell_m, prey.y_m + dy * cell_m
-        return dict[int | None, Point](enumerate(self._arena.docks_m)).get(claim.dock)
+        if claim.dock is not None and 0 <= claim.dock < len(self._arena.docks_m):
+            return self._arena.docks_m[claim.dock]
+        return None
 
 
 def _figure(robot: Robot, index: int) -> Figure:

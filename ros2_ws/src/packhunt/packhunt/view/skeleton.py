@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import gymnasium
 import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -10,14 +11,19 @@ from bsac_pkg import Interface
 from packhunt.sim.gym_world import TRUNK_BODY, GymWorld
 from packhunt.view.solids import Solid
 
+TRUNK_M = 0.3, 0.2, 0.1
+
 
 class Skeleton:
     def __init__(self, interface: Interface) -> None:
-        self._names, self._model = interface.joint_names, GymWorld(interface, seed=0).model
+        self._names, known = interface.joint_names, interface.task in gymnasium.registry
+        self._model = GymWorld(interface, seed=0).model if known else None
 
     def solids(self, positions_rad: Mapping[str, float], colour: str) -> list[Solid]:
         """In the trunk's frame. A joint that is not given stays at rest."""
-        model, data = self._model, mujoco.MjData(self._model)
+        if (model := self._model) is None:  # A real robot's policy may come from any task.
+            return [Solid("box", (0.0, 0.0, 0.0), TRUNK_M, colour)]
+        data = mujoco.MjData(model)
         for name in self._names:
             if np.isfinite(angle_rad := positions_rad.get(name, np.nan)):
                 data.joint(name).qpos = angle_rad
