@@ -15,6 +15,7 @@ import serial
 from packhunt_hardware.errors import PortError
 
 WRITE_TIMEOUT_S = 0.2
+ADAPTER_DELAY_S = 0.03
 BUFFER_BYTES = 4096
 """All that Linux hands over from a terminal at once."""
 
@@ -70,6 +71,17 @@ class Port:
     def write(self, data: bytes) -> None:
         try:
             self._serial.write(data)
+        except _FAILURES as error:
+            raise _lost() from error
+
+    def write_at(self, baud: int, data: bytes) -> None:
+        """Write at another rate, and return to the port's own once the bytes have left."""
+        own_baud = self._serial.baudrate
+        try:
+            self._serial.baudrate = baud
+            self._serial.write(data)
+            time.sleep(10 * len(data) / baud + ADAPTER_DELAY_S)
+            self._serial.baudrate = own_baud
         except _FAILURES as error:
             raise _lost() from error
 

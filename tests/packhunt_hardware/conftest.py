@@ -5,6 +5,7 @@ from contextlib import ExitStack
 import pytest
 
 from packhunt_hardware import BASES, Geometry, Joint, Servos
+from packhunt_hardware.drivers import driver
 from packhunt_hardware.emulators import EMULATORS, arduino, opencr, x_servo
 
 DEADLINE_S = 20.0
@@ -97,7 +98,8 @@ def until():
 
 
 @pytest.fixture
-def rig_of():
+def rig_of(monkeypatch):
+    monkeypatch.setattr(driver, "RETRY_S", 0.03)
     with ExitStack() as stack:
         yield lambda device, **settings: Rig(stack, device, **settings)
 

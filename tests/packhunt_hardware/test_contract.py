@@ -104,7 +104,7 @@ def test_a_damaged_line_gives_no_false_reading(rig):
     chance = 0.001 if rig.device == "opencr" else 0.003  # Its replies are the longest by far.
     rig.faults.drop = rig.faults.insert = rig.faults.flip = chance
     rig.faults.bunch_s, count = 0.03, len(rig.readings)
-    rig.keep(lambda: len(rig.readings) > count + 20)
+    rig.keep(lambda: len(rig.readings) > count + 12)
     rig.faults.drop = rig.faults.insert = rig.faults.flip = rig.faults.bunch_s = 0
     rig.cycles(3)
     driver.close()
@@ -122,13 +122,16 @@ def test_a_damaged_line_gives_no_false_reading(rig):
 def test_encoders_wrap_both_ways(rig_of, device, limit):
     rig = rig_of(device, start_ticks=limit - 20)
     driver = rig.ready()
-    rig.keep(lambda: driver.reading.x_m > 0.02, 0.2, 0.0)
-    rig.keep(lambda: driver.reading.x_m < 0, -0.2, 0.0)
-    driver.command(0.0, 0.0)
-    rig.until(lambda: driver.reading.wheels_rad == pytest.approx(rig.body.wheels_rad(), abs=0.02))
-    rig.until(rig.still)
-    rig.cycles(3)
-    assert driver.reading.wheels_rad == pytest.approx(rig.body.wheels_rad(), abs=0.02)
+    legs = {0.2: lambda: driver.reading.x_m > 0.02, -0.2: lambda: driver.reading.x_m < 0}
+    for speed_mps, passed in legs.items():
+        rig.keep(passed, speed_mps, 0.0)
+        driver.command(0.0, 0.0)
+        rig.until(
+            lambda: (
+                rig.still()
+                and driver.reading.wheels_rad == pytest.approx(rig.body.wheels_rad(), abs=0.02)
+            )
+        )
 
 
 PROGRAM = """

@@ -16,6 +16,7 @@ from packhunt_hardware import (
     OpenCR,
     Servos,
     SettingError,
+    runaway,
 )
 from packhunt_hardware.codecs import protocol2
 from packhunt_hardware.drivers import base
@@ -183,6 +184,28 @@ def test_an_arduino_is_awaited_through_its_two_deaf_seconds(rig_of):
     assert math.isnan(rig.driver.reading.battery_v) and math.isnan(rig.driver.reading.charge)
 
 
+def test_an_arduino_with_an_encoder_wired_backwards_is_stopped_for_good(rig_of, monkeypatch):
+    monkeypatch.setattr(runaway, "PATIENCE_S", 0.2)
+    rig = rig_of("arduino")
+    angles_rad = rig.body.wheels_rad
+    rig.body.wheels_rad = lambda: (angles_rad()[0], -angles_rad()[1])
+    driver = rig.ready()
+    rig.keep(lambda: "right wheel does not turn" in driver.fault, 0.5, 0.0)
+    rig.until(rig.still)
+    driver.command(0.5, 0.0)
+    rig.stays_still()
+
+
+@pytest.mark.parametrize(
+    ("commands_mps", "measured_mps", "alarm_s"),
+    [([0.2], 0.0, 1.0), ([0.02], 0.0, 5.0), ([0.2], 0.01, None), ([0.2, -0.2], 0.0, None)],
+)
+def test_a_runaway_takes_both_a_second_and_ten_centimetres(commands_mps, measured_mps, alarm_s):
+    watch, commands = runaway.RunawayWatch(), 1000 * commands_mps
+    alarms = [n / 100 for n, mps in enumerate(commands) if watch.update(mps, measured_mps, 0.01)]
+    assert min(alarms, default=None) == pytest.approx(alarm_s, abs=0.02)
+
+
 def test_an_arduino_that_restarts_moves_no_pose(rig_of):
     rig = rig_of("arduino")
     driver = rig.ready()
@@ -212,6 +235,17 @@ def test_a_create_waits_out_a_hazard(rig_of, event, words, mode_offset):
     setattr(rig.emulator, event, False)
     rig.until(lambda: not driver.fault)
     rig.stays_still(2)
+    rig.go()
+
+
+def test_a_create_that_mishears_a_drive_command_as_a_new_baud_rate_is_won_back(rig_of, monkeypatch):
+    monkeypatch.setattr(base.Base, "_PATIENCE_S", 0.1)
+    rig = rig_of("create2")
+    rig.ready()
+    rig.go()
+    rig.emulator.step(bytes([145 ^ 16, 0, 200, 0, 200]))
+    assert rig.emulator.baud == 300
+    rig.until(rig.still)
     rig.go()
 
 

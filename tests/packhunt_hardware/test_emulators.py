@@ -69,6 +69,13 @@ def test_opencr_cuts_its_motors_after_six_seconds_under_eleven_volts(desk_of):
     assert get(desk, 200, 149, "B") == (0,)
 
 
+def test_a_packet_whose_length_is_damaged_does_not_deafen_a_device_for_long(desk_of):
+    desk, ping = desk_of("opencr"), protocol2.ping(200)
+    desk.send(frame("C8 03 03 01 3B FA"))
+    answered = [bool(desk.wait(0.06) + desk.send(ping)) for _ in range(5)]
+    assert answered == [False, False, False, True, True]
+
+
 def test_opencr_answers_a_gyro_calibration_five_seconds_late(desk_of):
     desk = desk_of("opencr")
     assert desk.send(protocol2.write(200, Item(59, "B"), 1)) + desk.wait(4.9, 0.02) == b""

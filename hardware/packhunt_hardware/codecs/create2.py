@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 START, SAFE, FULL = bytes([128]), bytes([131]), bytes([132])
 PAUSE_STREAM = bytes([150, 0])
+RESTORE_BAUD = bytes([129, 11])
+STRAY_BAUDS = (300, 600)
+"""One flipped bit turns a drive command into a change of rate, and its next byte picks these."""
 FILLER = bytes(36)
 """Completes a command that was cut short. Zero is no opcode, so the rest is ignored."""
 

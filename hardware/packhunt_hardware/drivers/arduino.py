@@ -7,6 +7,7 @@ from packhunt_hardware.drivers.base import REPLY_TIMEOUT_S, Base, Sample
 from packhunt_hardware.errors import NoReplyError, SettingError
 from packhunt_hardware.geometry import Geometry, Pair
 from packhunt_hardware.port import Port
+from packhunt_hardware.runaway import RunawayWatch
 
 DEFAULT_LIMIT_MPS = 1.0
 """The firmware knows nothing of its motors, so this holds unless the geometry gives a limit."""
@@ -38,6 +39,10 @@ class Arduino(Base):
                 return f"Arduino, {self._dialect.name} firmware"
         raise _no_reply()
 
+    def _prepare(self, port: Port) -> None:
+        super()._prepare(port)
+        self._watches, self._problem = {"left": RunawayWatch(), "right": RunawayWatch()}, ""
+
     def _measures(self) -> tuple[Geometry, float]:
         geometry = self._geometry
         motors_radps = geometry.max_wheel_radps or DEFAULT_LIMIT_MPS / geometry.wheel_radius_m
@@ -49,7 +54,22 @@ class Arduino(Base):
         ticks = self._read_ticks(port, self._dialect.drive(left, right))
         if ticks == (0, 0):  # The board may have restarted, from counts too small to betray it.
             self._odometry.restart(self._geometry, self._COUNTER_BITS)
-        return Sample(ticks)
+        self._watch_wheels(wheels_radps)
+        return Sample(ticks, problem=self._problem)
+
+    def _watch_wheels(self, wheels_radps: Pair) -> None:
+        """The fault lasts until the next connection: each new try would be another lunge."""
+        radius_m = self._geometry.wheel_radius_m
+        step_radps = math.tau / self._ticks_per_turn / self._dialect.frame_s
+        for (side, watch), told_radps, seen_radps in zip(
+            self._watches.items(), wheels_radps, self._odometry.wheels_radps, strict=True
+        ):
+            told_mps = told_radps * radius_m if abs(told_radps) >= step_radps else 0.0
+            if watch.update(told_mps, seen_radps * radius_m, 1 / self.rate_hz):
+                self._problem = (
+                    f"the {side} wheel does not turn as told; free it, or check the motors' power "
+                    "and the encoder's wiring, then unplug the board and plug it in again"
+                )
 
     def _read_ticks(self, port: Port, before: bytes) -> tuple[int, int]:
         pieces = port.ask(before + 2 * arduino.ASK_TICKS, REPLY_TIMEOUT_S)

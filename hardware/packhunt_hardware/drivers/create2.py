@@ -41,8 +41,15 @@ class Create2(Base):
         time.sleep(MODE_SETTLES_S)
         port.read()
         port.write(self._stream.request)
+        try:
+            sensors = self._next_frame(port, 2 * REPLY_TIMEOUT_S)
+        except NoReplyError:
+            # To a robot at the right rate, bytes this slow read as zeros.
+            for baud in create2.STRAY_BAUDS:
+                port.write_at(baud, create2.RESTORE_BAUD)
+            raise
         # It is in Passive now, which shows up the units that report each mode one too high.
-        self._mode_offset = self._next_frame(port, 2 * REPLY_TIMEOUT_S).mode - PASSIVE_MODE
+        self._mode_offset = sensors.mode - PASSIVE_MODE
         if self._mode_offset not in (0, 1):
             raise HardwareError("the robot does not enter Passive mode; switch it off and on")
         return "iRobot Create 2"

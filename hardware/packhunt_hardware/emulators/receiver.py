@@ -4,16 +4,17 @@ import math
 
 from packhunt_hardware.codecs.protocol2 import Decoder, Packet
 
-GIVE_UP_S = 0.1
+GIVE_UP_S = 0.2
 """Real devices give up on a half-heard packet sooner, but a busy computer needs the room."""
 
 
 class Receiver:
     def __init__(self) -> None:
-        self._decoder, self._heard_s = Decoder(), -math.inf
+        self._decoder, self._began_s = Decoder(), -math.inf
 
     def feed(self, data: bytes, now_s: float) -> list[Packet]:
-        if now_s - self._heard_s > GIVE_UP_S:
-            self._decoder = Decoder()
-        self._heard_s = now_s
-        return self._decoder.feed(data)
+        if not self._decoder.pending or now_s - self._began_s > GIVE_UP_S:
+            self._decoder, self._began_s = Decoder(), now_s
+        if packets := self._decoder.feed(data):
+            self._began_s = now_s
+        return packets
