@@ -1,5 +1,6 @@
 """Real rclpy, in separate processes, on loopback and in a domain of the test's own."""
 
+import json
 import os
 import re
 import signal
@@ -13,6 +14,9 @@ from pathlib import Path
 import pytest
 
 GIVE_UP_S = 120
+PACKHUNT = [sys.executable, "-c", "from packhunt.cli import main; main()"]
+# Far from any that a lab or a simulation is likely to be in.
+LAB_DOMAINS = range(215, 232)
 
 
 class Probe:
@@ -49,12 +53,57 @@ class Probe:
         self._context.shutdown()
 
 
+def nodes_of(process):
+    """The live processes that it started, by their arguments."""
+    found = {}
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with suppress(OSError):
+            words = path.read_text().split("\0")
+            if words[-3:-1] == ["--parent", str(process.pid)]:
+                found[" ".join(words[3 : words.index("--run")])] = int(path.parent.name)
+    return found
+
+
+def end(processes):
+    for process in processes:
+        process.send_signal(signal.SIGCONT)
+        process.terminate()  # Killed nodes leave their shared-memory ports behind.
+    for process in processes:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(15)
+        for pid in nodes_of(process).values():
+            os.kill(pid, signal.SIGKILL)
+        process.kill()
+        process.wait()
+
+
+class Lab:
+    """Runs the commands for real robots, in a domain of the test's own."""
+
+    nodes = staticmethod(nodes_of)
+
+    def __init__(self, folder, domain_id, probe_in):
+        self.folder, self.processes = folder, []
+        self.probe = lambda domain=domain_id: probe_in(domain)
+
+    def write(self, **scenario):
+        (path := self.folder / "lab.yaml").write_text(json.dumps(scenario))
+        return str(path)
+
+    def start(self, line, before=()):
+        return self.spawn([*before, *PACKHUNT, *line.split()])
+
+    def spawn(self, command):
+        self.processes.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        return self.processes[-1]
+
+
 class Graph:
     """A running `packhunt run`."""
 
     def __init__(self, arguments, folder):
         self.process = subprocess.Popen(
-            [sys.executable, "-c", "from packhunt.cli import main; main()", "run", *arguments],
+            [*PACKHUNT, "run", *arguments],
             cwd=folder,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -65,14 +114,7 @@ class Graph:
         self.domain_id = int(re.search(r"=(\d+)", notice)[1])
 
     def nodes(self):
-        """The live processes that it started, by their arguments."""
-        found = {}
-        for path in Path("/proc").glob("[0-9]*/cmdline"):
-            with suppress(OSError):
-                words = path.read_text().split("\0")
-                if words[-3:-1] == ["--parent", str(self.process.pid)]:
-                    found[" ".join(words[3 : words.index("--run")])] = int(path.parent.name)
-        return found
+        return nodes_of(self.process)
 
     def finish(self):
         stdout, stderr = self.process.communicate(timeout=GIVE_UP_S)
@@ -93,11 +135,13 @@ def probe_in(ros, monkeypatch):
 def start(ros, tmp_path):
     graphs = []
     yield lambda line: graphs.append(Graph(line.split(), tmp_path)) or graphs[-1]
-    for graph in graphs:
-        graph.process.terminate()  # Killed nodes leave their shared-memory ports behind.
-        with suppress(subprocess.TimeoutExpired):
-            graph.process.wait(15)
-        for pid in graph.nodes().values():
-            os.kill(pid, signal.SIGKILL)
-        graph.process.kill()
-        graph.process.wait()
+    end([graph.process for graph in graphs])
+
+
+@pytest.fixture
+def lab(probe_in, tmp_path, monkeypatch):
+    domain_id = LAB_DOMAINS[int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 17]
+    monkeypatch.setenv("ROS_DOMAIN_ID", str(domain_id))
+    made = Lab(tmp_path, domain_id, probe_in)
+    yield made
+    end(made.processes)

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 Positive = Annotated[float, Field(gt=0, le=1e6)]
 NotNegative = Annotated[float, Field(ge=0, le=1e6)]
+FOR_LEGS = ("servos", "servo", "gait")
 
 
 class _Part(BaseModel):
@@ -57,7 +58,8 @@ class Extras(_Part):
     @classmethod
     def of(cls, robot: Element) -> "Extras":
         try:
-            return cls.model_validate({e.tag: e.attrib for e in robot.findall("packhunt/*")})
+            parts = (part for part in robot.findall("packhunt/*") if part.tag not in FOR_LEGS)
+            return cls.model_validate({part.tag: part.attrib for part in parts})
         except ValidationError as error:
             problem = error.errors()[0]
             where = " ".join(map(str, problem["loc"]))

@@ -28,11 +28,19 @@ def robot_type(name_or_path: str) -> RobotType:
     """Raises ValueError, with what to add or mend."""
     path = ROBOT_TYPES.get(name_or_path, Path(name_or_path))
     try:
+        return _read(read_xml(path))
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def read_xml(path: Path) -> ElementTree.Element:
+    """With its macros expanded. Raises ValueError."""
+    try:
         if path.stat().st_size > MAX_BYTES:
             raise ValueError(f"a description is at most {MAX_BYTES // 10**6} MB")
-        return _read(ElementTree.fromstring(xacro.process_file(str(path)).toxml()))
-    except (OSError, ValueError, RecursionError, ExpatError, xacro.XacroException) as error:
-        raise ValueError(f"{path}: {error}") from None
+        return ElementTree.fromstring(xacro.process_file(str(path)).toxml())
+    except (OSError, RecursionError, ExpatError, xacro.XacroException) as error:
+        raise ValueError(str(error)) from None
 
 
 def _read(robot: ElementTree.Element) -> RobotType:

@@ -17,7 +17,7 @@ class Operator:
 
     def arm(self, share: float, on_marks: bool = False) -> None:
         """Anything but a share above 0 and up to 1 disarms."""
-        share = share if 0 < share <= 1 else 0.0
+        share = round(share, 4) if 0 < share <= 1 else 0.0  # It came as a float32.
         self.arming = replace(
             self.arming, count=self.arming.count + 1, share=share, on_marks=on_marks
         )

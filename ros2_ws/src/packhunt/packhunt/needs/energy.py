@@ -23,6 +23,7 @@ class EnergyPlanner:
             scenario.energy,
             scenario.arena.docks_m,
         )
+        self._to_park_m = scenario.drive_back * math.hypot(*scenario.arena.size_m)
         self._predators = {predator.name for predator in scenario.predators}
         self._speed_mps = scenario.speed_limit_mps(robot)
         body, capacity_j = robot.body, 3600 * scenario.capacity_wh(robot)
@@ -60,8 +61,9 @@ class EnergyPlanner:
                 self._sag = max(1.0, seen, 0.95 * self._sag)
 
     def _trip_s(self, pose: Pose, strength: float) -> float:
-        """To the furthest dock, which may be the one that is free."""
-        distance_m = max((math.dist(pose[:2], dock) for dock in self._docks_m), default=0.0)
+        """To the furthest dock, which may be the one that is free, or to where it parks."""
+        distances_m = (math.dist(pose[:2], dock) for dock in self._docks_m)
+        distance_m = max(distances_m, default=self._to_park_m)
         return DETOUR_FACTOR * distance_m / (self._speed_mps * max(strength, 0.25))
 
     def _queue_s(self, charge: float, team: list[Report | None]) -> float:

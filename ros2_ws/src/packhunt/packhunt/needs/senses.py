@@ -67,11 +67,11 @@ def _returns(
 
 
 class Senses:
-    def __init__(self, scenario: PursuitScenario, robot: Robot) -> None:
+    def __init__(self, scenario: PursuitScenario, robot: Robot, real: bool = False) -> None:
         safety, source = scenario.safety, scenario.pose_of(robot)
         self._lidar, self._pose_delay_s = robot.lidar, source.delay_s
         self._horizon_m = robot.body.radius_m + safety.clearance_m + LIDAR_HORIZON_M
-        self.localiser, self.wheels = Localiser(source), Wheels(robot.body)
+        self.localiser, self.wheels = Localiser(source), Wheels(robot.body, real)
         # Silence is normal from the others, and the localiser limits how far the robot goes in it.
         timeout_s = safety.pose_timeout_s if source.source == "tracker" else math.inf
         self.shared_pose = Input("pose", timeout_s, ORIGIN)
@@ -88,7 +88,7 @@ class Senses:
         """While the bumper is pressed, the sign of the speed that led to it."""
         self.base_fault = ""
         """What the base says is wrong with it."""
-        self._last_way = 1.0
+        self._last_way, self._wild_radps = 1.0, 3 * robot.body.top_turn_radps
 
     def on_pose(self, pose: Pose, stamp_s: float, now_s: float) -> None:
         self.shared_pose.update(pose, now_s, good := _sane(*pose))
@@ -96,7 +96,11 @@ class Senses:
             self.localiser.on_pose(pose, now_s - age_s(stamp_s, now_s, self._pose_delay_s))
 
     def on_odometry(self, odometry: Odometry, now_s: float) -> None:
-        self.odometry.update(odometry, now_s, good := _sane(*odometry.pose, *odometry.twist))
+        good = _sane(*odometry.pose, *odometry.twist)
+        # turtlebot3_bringup reports a turn of 140 rad/s whenever its heading wraps.
+        if good and abs(odometry.twist.turn_radps) > self._wild_radps:
+            odometry = odometry._replace(twist=self.odometry.value.twist)
+        self.odometry.update(odometry, now_s, good)
         if good:
             self.localiser.on_odometry(odometry.pose, now_s)
             self.wheels.on_odometry(odometry.twist, now_s)

@@ -36,7 +36,7 @@ class Supervisor:
         self, scenario: PursuitScenario, robot: Robot, negotiation: Negotiation, real: bool = False
     ) -> None:
         self.name = robot.name
-        self.senses = Senses(scenario, robot)
+        self.senses = Senses(scenario, robot, real)
         self.emergency_stop = False
         self.permit = Permit(scenario.fingerprint, scenario.gamepad) if real else None
         timeout_s = REAL_WATCHDOG_TIMEOUT_S if real else 1.5 * CONTROL_PERIOD_S

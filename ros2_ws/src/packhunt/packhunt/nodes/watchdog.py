@@ -15,6 +15,7 @@ from packhunt_hardware import BASES
 OWN_FRAME = "watchdog"
 # Longer than for the supervisor: two programs on one port can garble each other's commands.
 DRIVER_SILENT_TICKS = 5
+DRIVER_GONE_TICKS = 20
 
 
 class WatchdogNode(BaseNode):
@@ -22,7 +23,7 @@ class WatchdogNode(BaseNode):
         super().__init__("watchdog", robot, run.real)
         self._motors = motors = run.motors
         self._supervisor, self._driver = Watchdog(), Watchdog(DRIVER_SILENT_TICKS)
-        self._supervisor_heard = self._driver_at_large = False
+        self._supervisor_heard = self._driver_at_large = self._halted = False
         self._beat, self._send_beat = topics.HEARTBEAT.type(), self.sender(topics.HEARTBEAT)
         self._outlet: VelocityOutlet | EffortOutlet
         if motors.joints:
@@ -61,6 +62,6 @@ class WatchdogNode(BaseNode):
             self.get_logger().warning("the supervisor has fallen silent; sending zero")
         if self._driver.tick() and self._driver_at_large:
             self._driver_at_large = not BASES[str(self._motors.driver)].halt(self._motors.port)
-            self.get_logger().warning(
-                "the driver has fallen silent; stopping the base", throttle_duration_sec=5.0
-            )
+            self._halted = True
+        if self._driver.silent_ticks == DRIVER_GONE_TICKS and self._halted:
+            self.get_logger().warning("the driver has fallen silent; the base was told to stop")

@@ -1,0 +1,295 @@
+"""What a supervisor does only on a real robot: arming, its own clock, and real readings."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rosbags.highlevel import AnyReader
+
+from packhunt.description import robot_type
+from packhunt.hunt.station import Operator
+from packhunt.messages import HuntState, Report
+from packhunt.needs.intake import Gauge, SenderClock, SharedFrame
+from packhunt.needs.negotiation import Negotiation
+from packhunt.needs.supervisor import Supervisor
+from packhunt.needs.wheels import Wheels
+from packhunt.readings import ORIGIN, STOP, Battery, Odometry, Pose, Scan, Twist
+from packhunt.scenario.pursuit import PoseSource, Robot
+
+AHEAD, MIDDLE = Twist(0.2, 0.0), Pose(4.0, 4.0, 0.0)
+OPEN_FLOOR = Scan(np.full(360, np.inf, np.float32), 0.0, math.tau / 360, 0.12, 3.5)
+
+
+class Rig:
+    """wolf1's supervisor, with a station and good readings, and a pilot that wants to drive."""
+
+    def __init__(self, scenario, operator=None):
+        negotiation = Negotiation(scenario)
+        self.scenario, self.roster = scenario, negotiation.roster
+        self.supervisor = Supervisor(scenario, scenario.robots[0], negotiation, real=True)
+        self.operator = operator or Operator(scenario.fingerprint)
+        self.now_s, self.odometry, self.sent = 100.0, ORIGIN, STOP
+        self.tracked, self.charge, self.starts_m, self.peer_doubted = MIDDLE, 1.0, (), False
+        self.run(0.2)
+
+    def run(self, seconds=0.15, station=True, buttons=None):
+        supervisor, senses = self.supervisor, self.supervisor.senses
+        for _ in range(round(seconds / 0.05)):
+            self.now_s = now_s = self.now_s + 0.05
+            step = Pose(0.05 * self.sent.speed_mps, 0.0, 0.0)
+            self.odometry = self.odometry.carried(ORIGIN, step)
+            senses.on_odometry(Odometry(self.odometry, self.sent), now_s)
+            if self.tracked:
+                self.tracked = self.tracked.carried(ORIGIN, step)
+                senses.on_pose(self.tracked, now_s, now_s)
+            senses.on_scan(OPEN_FLOOR, now_s)
+            senses.on_battery(Battery(self.charge, False), now_s)
+            supervisor.watchdog.update(True, now_s)
+            peer = Report("wolf2", now_s, "ready", Pose(1, 1, 0), self.peer_doubted)
+            self.roster.hear(peer, now_s)
+            if station:
+                state = HuntState(0, 0, "over", starts_m=self.starts_m, arming=self.operator.arming)
+                supervisor.on_hunt(state, now_s)
+            if buttons is not None:
+                supervisor.permit.on_buttons(buttons, now_s)
+            self.report = supervisor.tick(now_s).report
+            self.sent = supervisor.on_wanted(AHEAD, now_s)
+        return self.sent.speed_mps
+
+    def arm(self, share=1.0, on_marks=False):
+        self.operator.arm(share, on_marks)
+        return self.run()
+
+
+def test_it_starts_disarmed_and_moves_at_the_share_that_it_is_armed_with(scenario_with):
+    rig = Rig(scenario_with())
+    assert (rig.run(), rig.report.armed) == (0, False)
+    assert "packhunt arm" in rig.report.reason
+    assert [rig.arm(share) for share in (0.5, 1.0, 0.0)] == pytest.approx([0.1, 0.2, 0])
+
+
+@pytest.mark.parametrize("share", [math.nan, math.inf, -0.5, 1.5])
+def test_a_senseless_share_disarms(scenario_with, share):
+    rig = Rig(scenario_with())
+    assert rig.arm() > 0
+    assert rig.arm(share) == 0
+
+
+def test_a_robot_that_starts_among_armed_ones_waits_for_its_own_arming(scenario_with):
+    operator = Operator(scenario_with().fingerprint)
+    operator.arm(1.0)
+    rig = Rig(scenario_with(), operator)
+    assert rig.run(2) == 0
+    assert rig.arm() > 0
+
+
+def test_it_stops_when_cut_off_and_rejoins_but_obeys_no_arming_that_it_missed(scenario_with):
+    rig = Rig(scenario_with())
+    rig.arm()
+    assert rig.run(1.2, station=False) == 0
+    assert "station" in rig.report.reason
+    assert rig.run() > 0
+    rig.arm(0.0)
+    rig.run(1.2, station=False)
+    assert rig.arm() == 0
+
+
+def test_a_restarted_station_disarms(scenario_with):
+    rig = Rig(scenario_with())
+    rig.arm()
+    rig.operator = Operator(rig.scenario.fingerprint)
+    assert rig.run() == 0
+
+
+def test_a_simulations_referee_cannot_arm_it(scenario_with):
+    rig = Rig(scenario_with())
+    rig.operator.arming = None
+    assert (rig.run(2), rig.report.armed) == (0, False)
+
+
+def test_it_refuses_a_station_with_another_arena(scenario_with):
+    rig = Rig(scenario_with(), Operator(scenario_with(arena={"cells": (20, 20)}).fingerprint))
+    assert rig.arm() == 0
+    assert "scenario differs" in rig.report.reason
+
+
+def test_resetting_an_emergency_stop_does_not_set_it_going(scenario_with):
+    rig = Rig(scenario_with())
+    rig.arm()
+    rig.supervisor.emergency_stop = True
+    assert rig.arm() == 0
+    rig.supervisor.emergency_stop = False
+    assert rig.run() == 0
+    assert rig.arm() > 0
+
+
+def test_a_pause_holds_it_without_disarming(scenario_with):
+    rig = Rig(scenario_with())
+    rig.arm()
+    rig.operator.pause(True)
+    assert rig.run() == 0
+    rig.operator.pause(False)
+    assert rig.run() > 0
+
+
+def test_it_moves_only_while_the_dead_man_is_held_and_heard(scenario_with):
+    rig = Rig(scenario_with(gamepad={"deadman_button": 2}))
+    assert rig.arm() == 0
+    assert rig.run(buttons=[0, 0, 1]) > 0
+    assert [rig.run(buttons=buttons) for buttons in ([1, 1, 0], [1])] == [0, 0]
+    rig.run(buttons=[0, 0, 1])
+    assert rig.run(0.4) == 0
+
+
+def test_once_parked_for_a_swap_a_fresh_battery_does_not_set_it_going(scenario_with):
+    rig = Rig(scenario_with(drive_back=True))
+    rig.arm()
+    rig.charge, rig.starts_m = 0.05, ((4.1, 4.0),) * 5
+    assert rig.run(1) == 0
+    assert "swap its battery" in rig.report.reason
+    rig.charge = 1.0
+    assert rig.run(1) == 0
+    assert rig.arm() > 0
+
+
+def blind(scenario_with, source):
+    rig = Rig(scenario_with({"wolf1": (1.0, 4.0, 0.0)}, pose={"source": source, "blind_m": 2}))
+    rig.tracked = None
+    rig.supervisor.senses.localiser.pose = None
+    return rig
+
+
+def test_marks_are_believed_only_when_someone_says_so_and_only_so_far(scenario_with):
+    rig = blind(scenario_with, "marks")
+    assert rig.arm() == 0
+    assert "--on-marks" in rig.report.reason
+    assert rig.arm(on_marks=True) > 0
+    rig.run(2)
+    assert (rig.report.pose.x_m, rig.report.pose_doubted) == (pytest.approx(1.41, abs=0.02), False)
+    assert rig.run(4) > 0
+    assert rig.report.pose_doubted
+    assert rig.run(5) == 0
+    assert rig.report.pose.x_m == pytest.approx(3.0, abs=0.03)
+
+
+def test_amcl_may_be_silent_but_not_outlive_the_odometry_that_carries_it(scenario_with):
+    rig = blind(scenario_with, "amcl")
+    rig.supervisor.senses.on_pose(Pose(2, 2, math.pi / 2), rig.now_s, rig.now_s)
+    rig.run(30)
+    assert rig.arm() > 0
+    rig.run(2)
+    assert rig.report.pose[:2] == pytest.approx((2, 2.42), abs=0.02)
+    rig.odometry = ORIGIN  # The base's driver has been restarted.
+    assert (rig.run(), rig.report.pose) == (0, None)
+
+
+def test_a_robot_with_no_lidar_needs_no_scan_but_stops_for_any_doubt(scenario_with):
+    scenario = scenario_with()
+    robots = [Robot(name="wolf1", type="create2"), *scenario.robots[1:]]
+    rig = Rig(type(scenario)(robots=robots))
+    assert rig.arm() > 0
+    rig.peer_doubted = True
+    assert rig.run() == 0
+    assert "wolf2" in rig.report.reason
+
+
+def test_a_lidar_that_faces_backwards_is_read_that_way(scenario_with):
+    scenario = scenario_with()
+    robots = [Robot(name="wolf1", type="andino"), *scenario.robots[1:]]
+    senses = Rig(type(scenario)(robots=robots)).supervisor.senses
+    ranges_m = OPEN_FLOOR.ranges_m.copy()
+    ranges_m[[0, 90]] = 0.5, 0.7
+    senses.on_scan(OPEN_FLOOR._replace(ranges_m=ranges_m), senses.odometry.arrived_s)
+    assert senses.returns.value[:, :2] == pytest.approx(np.array([[-0.5, 0], [0, -0.7]]), abs=1e-6)
+
+
+@pytest.mark.parametrize("strength", [1.0, 0.5, 0.0])
+def test_a_weak_wheel_is_told_from_a_base_that_answers_late(strength):
+    body = robot_type("burger")
+    wheels, on_the_way, seen = Wheels(body, real=True), [STOP] * 6, []
+    for tick in range(100):
+        on_the_way.append(wheels.match(Twist(0.2 * (-1) ** (tick // 30), 0.0)))
+        left, right = body.wheel_speeds_radps(on_the_way.pop(0))
+        wheels.on_odometry(body.twist(strength * left, right), 0.05 * tick)
+        seen.append(wheels.strength)
+    assert min(seen) == pytest.approx(strength, abs=0.2 if strength < 1 else 0.02)
+
+
+def test_a_marker_in_the_trackers_frame_becomes_the_axle_on_the_field():
+    source = PoseSource(origin_m=(10, 0), origin_deg=90)
+    robot = Robot(name="wolf1", hardware={"marker_m": (-0.1, 0), "marker_deg": 180})
+    # The axle is at (2, 1) on the field and faces along it, which is the tracker's +y.
+    marker, axle = Pose(9.0, 1.9, -math.pi / 2), (2, 1, 0)
+    assert SharedFrame(source, robot).on_field(marker) == pytest.approx(axle)
+    assert SharedFrame(source, robot).as_tracked(Pose(*axle)) == pytest.approx(marker)
+
+
+@settings(derandomize=True, max_examples=50)
+@given(st.floats(-2e9, 2e9), st.lists(st.floats(0, 0.04), min_size=1, max_size=30))
+def test_lateness_is_found_whatever_the_senders_clock_says(offset_s, delays_s):
+    clock = SenderClock()
+    for count, delay_s in enumerate([0.0, *delays_s]):
+        late_s = clock.late_s(offset_s + 0.05 * count, 500 + 0.05 * count + delay_s)
+        assert late_s == pytest.approx(delay_s, abs=0.002)
+
+
+def test_a_stamp_that_stands_still_makes_nothing_late():
+    clock = SenderClock()
+    assert {clock.late_s(0.0, 0.05 * count) for count in range(50)} == {0}
+
+
+@pytest.mark.parametrize(
+    ("keys", "percentage", "charge"),
+    [
+        ({}, (11.0 - 10.5) / 1.8 * 100, 0),  # Where OpenCR cuts the motors.
+        ({}, (11.8 - 10.5) / 1.8 * 100, 0.5),
+        ({}, 117, 1),
+        ({"type": "create3"}, 0.9, 0.9),
+        ({"type": "create3"}, 90, math.nan),
+        ({"hardware": {"driver": "opencr", "port": "p"}}, 0.9, 0.9),
+    ],
+)
+def test_a_battery_is_read_on_its_makers_scale(keys, percentage, charge):
+    found = Gauge(Robot(name="wolf1", **keys)).charge(percentage, 0.0)
+    assert found == pytest.approx(charge, abs=0.002, nan_ok=True)
+
+
+def test_a_real_turtlebots_recording_gives_sane_readings(scenario_with, request, ros):
+    from packhunt.nodes import convert
+
+    if not (path := request.config.rootpath.parent / "shared/bags/turtlebot3-real").is_dir():
+        pytest.skip(f"the public recordings are not in {path.parent}")
+    scenario = scenario_with(safety={"odometry_timeout_s": 0.25}, pose={"source": "marks"})
+    supervisor = Supervisor(scenario, scenario.robots[0], Negotiation(scenario), real=True)
+    senses, gauge = supervisor.senses, Gauge(scenario.robots[0])
+    faults, charges, strengths, nearest_m = [], [], [], []
+    with AnyReader([path]) as bag:
+        for connection, time_ns, data in bag.messages():
+            now_s, topic = (time_ns - bag.start_time) / 1e9, connection.topic
+            if topic not in ("/odom", "/scan", "/battery_state", "/cmd_vel"):
+                continue
+            faults += [senses.fault(now_s)] * (now_s > 3)
+            message = bag.deserialize(data, connection.msgtype)
+            if topic == "/odom":
+                senses.on_odometry(convert.odometry(message), now_s)
+                if senses.localiser.pose is None:
+                    senses.on_pose(MIDDLE, now_s, now_s)
+                strengths.append(senses.wheels.strength)
+            elif topic == "/scan":
+                senses.on_scan(convert.scan(message), now_s)
+                away_m = senses.returns.value[:, :2] - senses.odometry.value.pose[:2]
+                nearest_m.append(np.hypot(*away_m.T).min(initial=9))
+            elif topic == "/battery_state":
+                charges.append(gauge.charge(message.percentage, now_s))
+                senses.on_battery(Battery(charges[-1], False), now_s)
+            else:
+                senses.wheels.match(convert.twist(message.twist))
+    assert set(faults) == {None}
+    # 12.20 to 12.26 V, between the cut-off at 11.0 and a full 12.6.
+    assert 0.75 <= min(charges) < max(charges) <= 0.79
+    assert min(strengths) > 0.85
+    # Its closest beam is 0.519 m, and its lidar stands 0.032 m from the axle.
+    assert min(nearest_m) == pytest.approx(0.519, abs=0.032)
+    assert senses.fault(now_s + 0.3) == "no odometry for over 0.25 s"
