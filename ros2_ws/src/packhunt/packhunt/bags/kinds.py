@@ -6,6 +6,7 @@ To use another type, add a line to `BY_TYPE`. Strings are kept as indices into `
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
@@ -176,9 +177,22 @@ def _json(
     return Kind(name, ("data",), keep)
 
 
-def _report(report: messages.Report, words: Words) -> tuple[Any, ...]:
+@dataclass(slots=True)
+class _Report(messages.Message):
+    """The part of a `Report` that is used, which takes half as long to decode as the whole."""
+
+    name: str
+    time_s: float
+    state: str
+    pose: tuple[float, float, float] | None
+    needs: dict[str, float]
+    ruling: str
+    reason: str
+
+
+def _report(report: _Report, words: Words) -> tuple[Any, ...]:
     texts = words[report.name], words[report.ruling], words[report.reason]
-    place_m = complex(*report.position_m) if report.pose else math.nan
+    place_m = complex(*report.pose[:2]) if report.pose else math.nan
     return *texts, report.state != "ready", report.needs.get("safety", 0.0) > 0, place_m
 
 
@@ -239,7 +253,7 @@ BY_TYPE = {
     "rosgraph_msgs/msg/Log": Kind("log", ("level", *LOG_TEXTS), partial(_log, 4)),
 }
 BY_TOPIC = {
-    "/team": _json("team", messages.Report, _report, _REPORT),
+    "/team": _json("team", _Report, _report, _REPORT),
     "/hunt": _json("hunt", messages.HuntState, _hunt, _HUNT),
     "/truth": Kind("truth", ("data",), _truth),
 }

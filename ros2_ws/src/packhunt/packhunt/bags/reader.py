@@ -106,7 +106,5 @@ def _unpacked(batch: Batch, contents: Contents) -> Batch:
     def payload(start: int, end: int) -> Buffer:
         return unpack(BytesIO(batch.data[start:end]), "zstd", end - start, MAX_RECORD_BYTES)
 
-    return Batch.of(
-        (channel, time_ns, payload(start, end) if is_wanted else b"")
-        for channel, time_ns, start, end, is_wanted in np.array([*batch[:4], wanted]).T.tolist()
-    )
+    rows = np.array([*batch[:4], wanted]).T.tolist()
+    return Batch.of([(c, ns, payload(a, b) if keep else b"") for c, ns, a, b, keep in rows])

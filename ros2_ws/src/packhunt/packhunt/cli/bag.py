@@ -1,5 +1,6 @@
 """`packhunt bag`: what happened in a recording."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -67,7 +68,8 @@ def bag(
             export.write(html, page(analyses))
         if csv:
             export.write_csv(summaries, csv)
-    report(figures, words, as_json)
+    encoding = sys.stdout.encoding  # A pipe on Windows cannot take every letter.
+    report(figures, words.encode(encoding, "replace").decode(encoding), as_json)
     for written in filter(None, (html, csv)):
         stderr.print(f"Wrote {written}")
 

@@ -53,7 +53,8 @@ def analyse(path: str | Path, on_progress: Callable[[int], None] = lambda _: Non
 def _analyse(name: str, recording: Recording) -> Analysis:
     members, rounds = cast.find_robots(recording), hunts.find_rounds(recording)
     tracks, truth = robots.best_tracks(members, recording), recording.only("truth")
-    arena = recording.manifest.setting.arena if recording.manifest else None
+    # Only /truth is sure to be in the arena's frame; a tracker has its own.
+    arena = recording.manifest.setting.arena if recording.manifest and truth else None
     ring, judged = hunts.ring_of(members, tracks), hunts.judged_gaps(recording)
     summary = Summary(
         bag=name,

@@ -48,7 +48,7 @@ def find_robots(recording: Recording) -> list[Member]:
         outside: f"/{member.name}/{ours}"
         for member in members.values()
         if member.facts
-        for ours, outside in getattr(member.facts, "topics", {}).items()
+        for ours, outside in member.facts.topics.items()
     }
     for kind in ("odometry", "pose", "command", "battery", "scan", "joints"):
         for topic in recording.of_kind(kind):

@@ -118,7 +118,7 @@ def _of_stops(name: str, robot: Robot, summary: Summary) -> Iterator[Finding]:
         if end_s > began_s and start_s < ended_s and not is_told:
             alike[override.reason].append(override)
     for reason, group in alike.items():
-        total_s = sum(override.duration_s for override in group)
+        total_s = sum(one.start_s + one.duration_s - max(one.start_s, began_s) for one in group)
         often = f"{len(group)} times from here on, " if len(group) > 1 else ""
         text = f"{name} was overridden {often}for {total_s:.2f} s: {reason}."
         routine = reason.startswith(("held back", "slowed"))

@@ -38,9 +38,9 @@ def spells_of(name: str, recording: Recording) -> list[Spell]:
         return []
     if not len(rows := np.flatnonzero(team["name"] == words.index(name))):
         return []
-    time_s = team.time_s[rows]
+    time_s, end_s = team.time_s[rows], recording.duration_s
     columns = [team[column][rows] for column in ("ruling", "reason", "halted", "slowed")]
-    next_s = np.append(time_s[1:], max(team.time_s[-1], time_s[-1]))
+    next_s = np.append(time_s[1:], max(team.time_s[-1], min(time_s[-1] + REPORT_S, end_s)))
     silent = next_s - time_s > SILENCE_S
     spells = []
     for first, after in zip(*runs(*columns, np.cumsum(silent) - silent), strict=True):
@@ -51,10 +51,10 @@ def spells_of(name: str, recording: Recording) -> list[Spell]:
         elif slowed:  # A need that is met gives no reason.
             override = "slowed by the safety filter"
         until_s = float(next_s[after - 1])
-        end_s = float(time_s[after - 1]) + REPORT_S if silent[after - 1] else until_s
-        spells.append(Spell(float(time_s[first]), end_s, need, said, override, bool(halted)))
-        if end_s < until_s:
-            spells.append(Spell(end_s, until_s, SILENT, "no report from its supervisor"))
+        last_s = float(time_s[after - 1]) + REPORT_S if silent[after - 1] else until_s
+        spells.append(Spell(float(time_s[first]), last_s, need, said, override, bool(halted)))
+        if last_s < until_s:
+            spells.append(Spell(last_s, until_s, SILENT, "no report from its supervisor"))
     return spells
 
 

@@ -17,7 +17,7 @@ from packhunt.bags.analysis.motion import (
 from packhunt.bags.analysis.series import Series, Track
 from packhunt.bags.recording import Recording
 
-TRUTH_FRAME = "map"
+TRUTH_FRAME = "the field"
 FAREWELL_S = 1.0
 
 

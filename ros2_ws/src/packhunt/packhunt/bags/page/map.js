@@ -21,7 +21,7 @@ function drawMap(canvas, { bag, robot: chosen, time_s, from_s, to_s }) {
   if (arena) drawFloor(pen, at, xs, ys);
   else drawFloor(pen, at, around(xs, width - 2 * MAP_MARGIN), around(ys, height - MAP_MARGIN));
   if (arena) drawArena(pen, at, scale, arena);
-  else label(pen, `in the frame of ${frame}`, width - MAP_MARGIN - 6, 20, "right");
+  else label(pen, `frame: ${frame}`, width - MAP_MARGIN - 6, 20, "right");
 
   // Trails start with the hunt, since robots may have been carried to their starts.
   const round = bag.rounds.findLastIndex(([, start_s]) => start_s <= time_s);

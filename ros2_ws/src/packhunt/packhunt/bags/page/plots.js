@@ -61,7 +61,7 @@ function lanes(bag, robots) {
 /** A line is a name, a colour, its values and perhaps a width. The axis takes in `included`. */
 function plot(title, lines, ...included) {
   lines = lines.filter((line) => line[2]);
-  if (!lines.length) return null;
+  if (!lines.some((line) => line[2].some(Boolean))) return null;
   const draw = (pen, x, height, { bag, from_s, to_s }) => {
     const first = frameAt(bag, from_s), shown = lines.map((line) => line[2].slice(first, frameAt(bag, to_s) + 1));
     let [low, high] = extent([...shown, included]);

@@ -1,10 +1,11 @@
 """What the readers of all formats hand over: channels, and messages in batches."""
 
 import bz2
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from io import BytesIO
+from operator import itemgetter
 from typing import IO, Any, NamedTuple
 
 import lz4.frame
@@ -15,8 +16,12 @@ from rosbags.typesys.msg import normalize_msgtype
 
 Ints = NDArray[np.int64]
 Buffer = bytes | bytearray
+Row = tuple[int, int, Buffer]
+"""A message's channel, time and bytes."""
 
 BATCH_BYTES = 4 << 20
+ROW_BYTES = 100
+"""About what a `Row` takes beside its message."""
 MAX_RECORD_BYTES = 256 << 20
 UNPACK_BYTES = 1 << 18
 PLAIN = ("", "none")
@@ -49,12 +54,12 @@ class Batch(NamedTuple):
     data: Buffer
 
     @classmethod
-    def of(cls, rows: Iterable[tuple[int, int, Buffer]]) -> "Batch":
-        """From each message's channel, time and bytes. There is at least one."""
-        channels, times_ns, payloads = zip(*rows, strict=True)
+    def of(cls, rows: Sequence[Row]) -> "Batch":
+        channels, times_ns, payloads = (list(map(itemgetter(n), rows)) for n in range(3))
         sizes = np.fromiter(map(len, payloads), np.int64, len(payloads))
         ends = sizes.cumsum()
-        return cls(np.array(channels), np.array(times_ns), ends - sizes, ends, b"".join(payloads))
+        heads = np.array([channels, times_ns], np.int64)
+        return cls(heads[0], heads[1], ends - sizes, ends, b"".join(payloads))
 
 
 @dataclass

@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from io import BytesIO
 from typing import IO
 
-from packhunt.bags.storage.base import BATCH_BYTES, Batch, Contents, Damage, take, unpack
+from packhunt.bags.storage.base import (
+    BATCH_BYTES,
+    ROW_BYTES,
+    Batch,
+    Contents,
+    Damage,
+    Row,
+    take,
+    unpack,
+)
 
 MAGIC = b"#ROSBAG V2.0\n"
 MESSAGE, BAG_HEADER, CHUNK, CHUNK_INFO, CONNECTION = b"\x02", b"\x03", b"\x05", b"\x06", b"\x07"
@@ -16,7 +25,7 @@ class Ros1File:
     def __init__(self, stream: IO[bytes], contents: Contents) -> None:
         self._stream, self._contents = stream, contents
         self._indices: dict[bytes, int] = {}
-        self._rows: list[tuple[int, int, bytes]] = []
+        self._rows: list[Row] = []
         self._bytes = 0
         self._unlisted_chunks: int | None = None
         """Those that the index has yet to list. None if the bag was never closed."""
@@ -58,7 +67,7 @@ class Ros1File:
             index, (seconds, nanos) = self._indices[header[b"conn"]], TIME.unpack(header[b"time"])
             payload = body if self._contents.wanted[index] else b""
             self._rows.append((index, seconds * 10**9 + nanos, payload))
-            self._bytes += len(payload) + 100
+            self._bytes += len(payload) + ROW_BYTES
         elif kind == CONNECTION:
             about = _fields(body)
             self._indices[header[b"conn"]] = self._contents.index(

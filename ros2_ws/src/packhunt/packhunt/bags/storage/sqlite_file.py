@@ -2,16 +2,21 @@
 
 import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, suppress
+from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, Any
+from typing import IO
 
-from packhunt.bags.storage.base import BATCH_BYTES, Batch, Contents, Damage
+import numpy as np
+
+from packhunt.bags.storage.base import BATCH_BYTES, ROW_BYTES, Batch, Contents, Damage, Row
 from packhunt.bags.storage.sqlite_pages import Pages
 
 MAGIC = b"SQLite format 3\0"
+ROWS_AT_ONCE = 32
 
 
 def batches(path: Path, stream: IO[bytes], contents: Contents) -> Iterator[Batch]:
@@ -50,6 +55,8 @@ def _read(path: Path, contents: Contents) -> Iterator[Batch]:
             yield from _batched(pages.rows() if pages.cut else database.execute(query), indices)
         except sqlite3.Error as error:
             raise Damage("is cut short" if pages.cut else f"cannot be read: {error}") from None
+        except (KeyError, TypeError, ValueError):  # SQLite lets any column hold anything.
+            raise Damage("has a row that is no message") from None
     if pages.cut:
         raise Damage("is cut short")
 
@@ -67,20 +74,25 @@ def _channels(database: sqlite3.Connection, contents: Contents) -> dict[int, int
     }
 
 
-def _batched(rows: Iterable[tuple[Any, Any, Any]], indices: dict[int, int]) -> Iterator[Batch]:
-    held: list[tuple[int, int, bytes]] = []
+def _batched(rows: Iterator[Row], indices: dict[int, int]) -> Iterator[Batch]:
+    held: list[Row] = []
     size = 0
     try:
-        for id_, time_ns, data in rows:
-            if id_ not in indices or type(time_ns) is not int or type(data) is not bytes:
-                raise sqlite3.DataError("a row is no message")
-            held.append((indices[id_], time_ns, data))
-            size += len(data) + 100
+        while some := list(islice(rows, ROWS_AT_ONCE)):
+            held += some
+            size += sum(map(len, map(itemgetter(2), some))) + ROW_BYTES * len(some)
             if size >= BATCH_BYTES:
-                yield Batch.of(held)
+                yield _batch(held, indices)
                 held, size = [], 0
     except sqlite3.Error:
-        yield from [Batch.of(held)] if held else []
+        if held:
+            yield _batch(held, indices)
         raise
     if held:
-        yield Batch.of(held)
+        yield _batch(held, indices)
+
+
+def _batch(rows: list[Row], indices: dict[int, int]) -> Batch:
+    batch = Batch.of(rows)
+    ids, which = np.unique(batch.channels, return_inverse=True)
+    return batch._replace(channels=np.array([indices[id_] for id_ in ids.tolist()])[which])

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO
 
-from packhunt.bags.storage.base import Damage
+from packhunt.bags.storage.base import Damage, Row
 
 TABLE_LEAF = 13
 # The size of an integer, by its serial type. Types 8 and 9 are the constants 0 and 1.
@@ -26,7 +26,7 @@ class Pages:
         self._file_bytes = file.seek(0, os.SEEK_END)
         self.cut = self._file_bytes < self._size * _number(header[28:32])
 
-    def rows(self) -> Iterator[tuple[int, int, bytes]]:
+    def rows(self) -> Iterator[Row]:
         """Each whole message's topic id, time and bytes."""
         for number in range(2, self._file_bytes // self._size + 1):
             page = self._page(number)
@@ -55,7 +55,7 @@ class Pages:
         return bytes(record[:size])
 
 
-def _message(record: bytes) -> tuple[int, int, bytes]:
+def _message(record: bytes) -> Row:
     (body, at), types = _varint(record, 0), []
     while at < body:
         serial_type, at = _varint(record, at)
