@@ -3,20 +3,22 @@
 import json
 import math
 import shutil
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import cache
 
 import numpy as np
 import pytest
 from rosbags.interfaces import Nodetype
 from typer.testing import CliRunner
 
+from packhunt.bags.reader import Bag
 from packhunt.bags.replay import replay
 from packhunt.bags.writer import BagWriter, describe
 from packhunt.cli import app
 from packhunt.errors import InputError
 from packhunt.graph.loading import load_checked
 from packhunt.graph.run import Run
-from packhunt.messages import encode
+from packhunt.messages import Arming, HuntState, decode, encode
 from packhunt.readings import CONTROL_PERIOD_S, STOP
 from packhunt.sim.loop import Loop
 
@@ -80,7 +82,7 @@ def moving(prefix, twist):
 
 def tap(tape, name, onboard):
     """A tick's readings are logged at the time of the tick before, as the recorder has them."""
-    tick, on_orders = onboard.tick, onboard.pilot.on_orders
+    tick, on_orders, wanted = onboard.tick, onboard.pilot.on_orders, []
 
     def write(topic, type_name, time_s, fields):
         tape.write(f"/{name}/{topic}", type_name, time_s, fields)
@@ -91,8 +93,8 @@ def tap(tape, name, onboard):
 
     def tapped_orders(orders):
         tape.json(f"/{name}/orders", orders.time_s, orders)
-        command("cmd_vel_wanted", wanted := on_orders(orders), orders.time_s)
-        return wanted
+        wanted.append(on_orders(orders))
+        return wanted[-1]
 
     def tapped_tick(readings, stamp_s, hunt, now_s):
         before_s, (pose, twist) = now_s - CONTROL_PERIOD_S, readings.odometry
@@ -110,6 +112,7 @@ def tap(tape, name, onboard):
             write("battery_state", "sensor_msgs/msg/BatteryState", before_s, fields)
         report, sent = tick(readings, stamp_s, hunt, now_s)
         tape.json("/team", now_s, report)
+        command("cmd_vel_wanted", wanted.pop(), now_s)
         command("cmd_vel", sent or STOP, now_s)
         write("watchdog", "std_msgs/msg/Header", now_s, stamped(now_s, "stamp"))
         return report, sent
@@ -170,6 +173,28 @@ def test_a_new_need_shows_for_that_robot_and_at_that_time_in_a_bag_cut_short(fol
     assert (found.start_s, found.end_s) == pytest.approx((3, 5), abs=0.25)
     assert "napping" in found.today and "sends 0.00 m/s" in found.today
     assert "hunting" in found.recorded and "napping" in str(result)
+
+
+def test_a_real_floor_is_replayed_on_the_robots_own_clocks_and_in_its_own_frame(folder, tmp_path):
+    """The same hunt, as if a station had armed it and logged it at wall time."""
+    wired = ROBOTS.replace("]}", "], hardware: {driver: opencr, port: /dev/null}}")
+    wired = wired.replace("role: prey", "role: prey, presence: virtual")
+    (tmp_path / "lab.yaml").write_text(wired)
+    manifest = describe(Run(scenario=str(tmp_path / "lab.yaml"), backend="hardware"))
+    with BagWriter(tmp_path / "bag", manifest) as writer:
+        tape, channel_of = Tape(writer), cache(lambda c: writer.add_topic(c.topic, c.type))
+        for message in Bag(folder / "bag").messages():
+            wall_ns = message.time_ns + 1_800_000_000 * 10**9
+            if message.topic == "/hunt":
+                state = decode(HuntState, message.decode().data)
+                arming = Arming(int(state.time_s > 0.2), 1.0, fingerprint="of an older scenario")
+                tape.json("/hunt", wall_ns * 1e-9, replace(state, arming=arming))
+            else:
+                writer.write(channel_of(message.channel), wall_ns, message.data)
+    same = replay_with(tmp_path, wired).robots
+    moved = replay_with(tmp_path, wired + "pose: {origin_m: [1, 0]}\n").robots
+    for name in ("wolf1", "wolf2", "wolf3", "wolf4"):
+        assert same[name].differing_ticks < 0.1 * same[name].ticks < moved[name].differing_ticks
 
 
 @pytest.mark.parametrize(

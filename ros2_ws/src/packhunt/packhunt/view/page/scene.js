@@ -6,6 +6,8 @@ import { Painter, pose } from "./painter.js";
 const TRAIL_POINTS = 300;
 const TRAIL_STEP_M = 0.04;
 const LABEL_ABOVE_M = 0.25;
+const LABEL_PX = 19;
+const FEW_ROBOTS = 8;
 const GROUND_M = 60;
 
 export class Scene {
@@ -67,7 +69,8 @@ export class Scene {
     this.pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     this.pen.clearRect(0, 0, width, height);
     if (stage.size_m) for (const figure of figures) this.drawOnFloor(figure, project);
-    for (const figure of figures) this.drawLabel(figure, project);
+    const taken = [];
+    for (const figure of figures) this.drawLabel(figure, project, taken);
   }
 
   drawOnFloor({ name, colour, body, goal_m }, project) {
@@ -90,22 +93,28 @@ export class Scene {
     stroke(ring_m, 1.5, []);
   }
 
-  drawLabel({ name, colour, body: { at_m: [x, y, z] }, report, silent_s }, project) {
+  drawLabel({ name, colour, body: { at_m: [x, y, z] }, report, silent_s }, project, taken) {
     const { pen } = this;
     const at = project([x, y, z + (this.stage.size_m ? 1 : 2) * LABEL_ABOVE_M]);
     if (!at) return;
     const need = silent_s === null && report?.ruling !== "none" ? report?.ruling : null;
-    const text = need ? `${name} · ${need}` : name;
+    const text = need && this.figures.length <= FEW_ROBOTS ? `${name} · ${need}` : name;
     Object.assign(pen, { font: "600 12px system-ui, sans-serif", textAlign: "center", globalAlpha: 0.92 });
     const width = pen.measureText(text).width + 14;
+    // A label steps up out of the way of the others. In a throng, the cards have to do.
+    const isFree = (top) => taken.every((other) =>
+      Math.abs(other.top - top) > LABEL_PX || Math.abs(other.x - at[0]) > (other.width + width) / 2);
+    const top = [...Array(12).keys()].map((step) => at[1] - LABEL_PX - 3 - 7 * step).find(isFree);
+    if (top === undefined) return;
+    taken.push({ x: at[0], top, width });
     pen.fillStyle = need === "safety" ? "#c62828" : "white";
     pen.beginPath();
-    pen.roundRect(at[0] - width / 2, at[1] - 22, width, 19, 9);
+    pen.roundRect(at[0] - width / 2, top, width, LABEL_PX, LABEL_PX / 2);
     pen.fill();
     Object.assign(pen, { strokeStyle: colour, lineWidth: 1.5 });
     pen.setLineDash([]);
     pen.stroke();
     pen.fillStyle = need === "safety" ? "white" : "#1c232d";
-    pen.fillText(text, at[0], at[1] - 8);
+    pen.fillText(text, at[0], top + 14);
   }
 }
