@@ -18,10 +18,14 @@ robots:                   # four or more predators and one or more prey; a name 
   - {name: wolf3, type: burger}
   - {name: wolf4, type: burger}
   # - {name: wolf5, start_m: [1.25, 1.25], heading_deg: 90, start_charge: 0.8}
-  - {name: rabbit, type: burger, role: prey}
+  # - name: wolf6
+  #   type: create2       # or waffle, create3, andino, or your own URDF or xacro file
+  #   hardware: {driver: create2, port: /dev/ttyUSB0}  # see docs/hardware.md
+  - {name: rabbit, type: burger, role: prey}  # on a real floor, `presence: virtual` or `tracked`
 
 layout: random            # predators without start_m begin anywhere, or one to an edge (typical)
 prey_speed_ratio: 0.5     # of the predators' top speed
+drive_back: false         # robots drive to their starts, as real ones always do
 # schedule_s: 90          # start a hunt this often, ready or not, and never place robots by hand
 
 # `default`, a file from `packhunt train pursuit` (relative to this one), `untrained`,
@@ -33,6 +37,14 @@ pose:                     # the simulator makes the shared pose this poor; the f
   noise_m: 0.005          # standard deviation
   noise_rad: 0.01
   delay_s: 0.05
+  source: tracker         # for real robots: tracker, amcl or marks
+  origin_m: [0, 0]        # the field's corner and x axis in the tracker's or the map's frame
+  origin_deg: 0
+  # blind_m: 1            # how far a robot may drive on odometry alone
+
+gamepad:
+  # deadman_button: 4     # real robots move only while it is held
+  # drives: rabbit        # the left stick drives this prey
 
 safety:
   clearance_m: 0.04       # kept between a robot and anything else, beyond all allowances
