@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 import pytest
 
-from packhunt.legs.description import legged_description
+from packhunt.description.legged import legged_description
 from packhunt.sim.anatomy import Anatomy
 from packhunt.sim.legged import legged_model, on_floor
 

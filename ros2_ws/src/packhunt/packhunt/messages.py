@@ -85,6 +85,10 @@ class Orders(Message):
     """A predator's fellow hunters; for a prey, every predator."""
     nearby: tuple[tuple[float, float, float], ...] = ()
     """Robots and lidar returns to steer round: x, y and radius, in metres."""
+    armed: bool = True
+    """Legs hang limp without it."""
+    being_placed: bool = False
+    """Someone is standing the robots at their starts, which undoes a fall."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Vector = tuple[float, float, float]
 
 CONTROL_PERIOD_S = 0.05
 MAX_STAMP_AGE_S = 1.0
@@ -54,6 +55,13 @@ class Scan(NamedTuple):
     step_rad: float
     min_m: float
     max_m: float
+
+
+class Imu(NamedTuple):
+    orientation: tuple[float, float, float, float]
+    """w, x, y, z."""
+    turn_radps: Vector
+    """In the body's frame."""
 
 
 class Battery(NamedTuple):

@@ -64,3 +64,7 @@ class Extras(_Part):
             problem = error.errors()[0]
             where = " ".join(map(str, problem["loc"]))
             raise ValueError(f"<packhunt> <{where}>: {problem['msg'].lower()}") from None
+
+
+def advice(cause: str, element: str) -> str:
+    return f"{cause}; add {element} to a <packhunt> element in <robot>"

@@ -11,8 +11,7 @@ import xacro
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from packhunt.description.extras import NotNegative, Positive
-from packhunt.description.reading import MAX_BYTES
-from packhunt.description.tree import Tree, numbers
+from packhunt.description.tree import MAX_BYTES, Tree, numbers
 
 SHIPPED = {"quad": Path(__file__).parents[1] / "urdf" / "quad.urdf.xacro"}
 

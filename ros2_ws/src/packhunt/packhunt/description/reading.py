@@ -1,26 +1,20 @@
-"""From any two-wheeled robot's URDF or xacro to a `RobotType`."""
+"""From a robot's name, or its URDF or xacro, to a `RobotType`."""
 
-import re
 from functools import cache
 from pathlib import Path
-from xml.etree import ElementTree
-from xml.parsers.expat import ExpatError
+from xml.etree.ElementTree import Element
 
-import numpy as np
-import xacro
-
-from packhunt.description.extras import Drive, Extras, Outline, Scanner
-from packhunt.description.robot import Lidar, RobotType
-from packhunt.description.tree import Mass, Solid, Tree, linked, numbers
+from packhunt.description.extras import Extras
+from packhunt.description.legged import legged_description
+from packhunt.description.lidar import read_lidar
+from packhunt.description.robot import RobotType
+from packhunt.description.tree import Tree, read_xml
+from packhunt.description.wheeled import wheeled_type
 
 ROBOT_TYPES = {
     path.name.removesuffix(".urdf.xacro"): path
     for path in sorted((Path(__file__).parents[1] / "urdf").glob("*.urdf.xacro"))
 }
-MAX_BYTES = 2_000_000
-# For the simulator alone, where the description gives none.
-WHEEL_NM, MASS_KG = 2.0, 2.0
-_LIDAR_NAME = re.compile("laser|lidar|scan", re.IGNORECASE)
 
 
 @cache
@@ -28,121 +22,38 @@ def robot_type(name_or_path: str) -> RobotType:
     """Raises ValueError, with what to add or mend."""
     path = ROBOT_TYPES.get(name_or_path, Path(name_or_path))
     try:
-        return _read(read_xml(path))
+        robot = read_xml(path)
+        legged = any(robot.findall(f"packhunt/{tag}") for tag in ("gait", "servo", "servos"))
+        return _legged_type(robot, path) if legged else wheeled_type(robot)
     except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        raise ValueError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from None
 
 
-def read_xml(path: Path) -> ElementTree.Element:
-    """With its macros expanded. Raises ValueError."""
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"a description is at most {MAX_BYTES // 10**6} MB")
-        return ElementTree.fromstring(xacro.process_file(str(path)).toxml())
-    except (OSError, RecursionError, ExpatError, xacro.XacroException) as error:
-        raise ValueError(str(error)) from None
-
-
-def _read(robot: ElementTree.Element) -> RobotType:
-    tree, extras = Tree(robot), Extras.of(robot)
-    drive, battery = extras.drive, extras.battery
-    left, right = _wheel_links(tree, drive)
-    left_m, right_m = (tree.frames[link][:3, 3].copy() for link in (left, right))
-    track_m = float(left_m[1] - right_m[1])
-    if track_m <= 0 or np.abs(left_m - right_m)[[0, 2]].max() > 0.05 * track_m:
-        raise ValueError("the wheels must share an axle along y, with the left one at +y")
-    tree.centre_on((left_m + right_m) / 2)
+def _legged_type(robot: Element, path: Path) -> RobotType:
+    """It is steered as if on two wheels that are as tall as its trunk is high."""
+    legs, extras = legged_description(str(path)), Extras.of(robot)
+    if (gait := legs.gait) is None:
+        raise ValueError("it has no <gait>; train it, then measure it with benchmarks/gait.py")
+    tree = Tree(robot, {joint.name: joint.stand_rad for joint in legs.joints})
     solids = list(tree.solids())
-    tyres_m = [solid.half_m[0] for solid in solids if solid.link == left and solid.kind != "box"]
-    radius_m = drive.wheel_radius_m or max(tyres_m, default=0.0)
-    if radius_m <= 0:
-        raise ValueError(_add("the wheel is no cylinder", '<drive wheel_radius_m="..."/>'))
-    limit = tree.joints[left].find("limit")
-    top_mps = drive.top_speed_mps or radius_m * float(numbers(limit, "velocity", 1, "0")[0])
-    # Descriptions made for Gazebo often give a limit such as 100 rad/s, which means none.
-    if not 0 < top_mps <= (drive.top_speed_mps or 2.0):
-        raise ValueError(_add("the wheels have no real limit", '<drive top_speed_mps="..."/>'))
-    if battery.reads_empty >= battery.reads_full:
-        raise ValueError("<packhunt> <battery>: keep reads_empty below reads_full")
-    solids += _outline(tree, solids, extras.outline, radius_m, {left, right})
-    reach_m = max(track_m / 2, *(solid.reach_m for solid in solids))
-    mass = tree.mass()
+    height_m = max((solid.depth_m for solid in solids), default=0.0)
+    if height_m <= 0:
+        raise ValueError("in its standing pose nothing collides below its root link")
+    top_mps = min(gait.forward_mps, gait.backward_mps)
     return RobotType(
         solids=solids,
-        mass=mass if mass.kg else Mass(MASS_KG, np.zeros(3), np.zeros((3, 3))),
-        wheel_joints=(tree.joints[left].get("name", ""), tree.joints[right].get("name", "")),
-        wheel_radius_m=radius_m,
-        track_m=track_m,
-        wheel_limit_radps=top_mps / radius_m,
-        wheel_limit_nm=float(numbers(limit, "effort", 1, "0")[0]) or WHEEL_NM,
-        ticks_per_turn=drive.ticks_per_turn,
-        speed_step_mps=drive.speed_step_mps,
-        response_s=drive.response_s,
-        braking_mps2=drive.braking_mps2,
-        radius_m=reach_m,
-        lidar=_lidar(tree, extras.lidar),
-        capacity_wh=battery.capacity_wh,
-        idle_w=battery.idle_w,
-        drive_w=battery.drive_w,
-        gauge=None if battery.gauge == "none" else (battery.reads_empty, battery.reads_full),
+        mass=tree.mass(),
+        wheel_radius_m=height_m,
+        track_m=2 * top_mps / gait.turn_radps,
+        wheel_limit_radps=top_mps / height_m,
+        response_s=gait.response_s,
+        braking_mps2=top_mps**2 / (2 * gait.stopping_m),
+        radius_m=gait.reach_m,
+        lidar=read_lidar(tree, extras.lidar),
+        capacity_wh=extras.battery.capacity_wh,
+        idle_w=extras.battery.idle_w,
+        drive_w=extras.battery.drive_w,
+        legs=legs,
+        forward_error_mps=gait.forward_error_mps,
+        sideways_error_mps=gait.sideways_error_mps,
     )
-
-
-def _wheel_links(tree: Tree, drive: Drive) -> tuple[str, str]:
-    if drive.left or drive.right:
-        links = {joint.get("name"): link for link, joint in tree.joints.items()}
-        if drive.left not in links or drive.right not in links:
-            raise ValueError("<packhunt> <drive>: left and right must each name a joint")
-        return links[drive.left], links[drive.right]
-    # A caster's wheel turns about y too, but hangs from a swivel.
-    wheels = [
-        link
-        for link, joint in tree.joints.items()
-        if joint.get("type") == "continuous"
-        and tree.is_rigid(linked(joint, "parent"))
-        and abs(tree.frames[link][1, :3] @ numbers(joint.find("axis"), "xyz", 3, "1 0 0")) > 0.99
-    ]
-    if len(wheels) != 2:
-        cause = f"found {len(wheels)} continuous joints that turn about y, not 2"
-        raise ValueError(_add(cause, '<drive left="JOINT" right="JOINT"/>'))
-    right, left = sorted(wheels, key=lambda link: tree.frames[link][1, 3])
-    return left, right
-
-
-def _outline(
-    tree: Tree, solids: list[Solid], outline: Outline | None, axle_m: float, wheels: set[str]
-) -> list[Solid]:
-    """A drum that stands for whatever is not a plain solid."""
-    if outline is not None:
-        frame = np.eye(4)
-        frame[2, 3] = outline.height_m / 2 - axle_m
-        half_m = outline.radius_m, outline.radius_m, outline.height_m / 2
-        return [Solid("", "cylinder", half_m, frame)]
-    if meshed := tree.meshed_links():
-        cause = f"link '{meshed[0]}' collides as a mesh, whose size is not read"
-    elif all(solid.link in wheels for solid in solids):
-        cause = "the body has no <collision>"
-    else:
-        return []
-    raise ValueError(_add(cause, '<outline radius_m="..." height_m="..."/>'))
-
-
-def _lidar(tree: Tree, given: Scanner | None) -> Lidar | None:
-    if given is None:
-        # Left unused, a lidar would protect nothing; with a guessed frame, it could mislead.
-        if named := [link for link in tree.links if _LIDAR_NAME.search(link)]:
-            cause = f"'{named[-1]}' looks like a lidar; name the frame of its scans, or \"none\""
-            raise ValueError(_add(cause, f'<lidar link="{named[-1]}"/>'))
-        return None
-    if given.link == "none":
-        return None
-    if given.link not in tree.links:
-        raise ValueError(f"<packhunt> <lidar>: there is no link '{given.link}'")
-    frame = tree.frames[given.link]
-    if abs(frame[2, 2]) < 0.99:
-        raise ValueError(f"<packhunt> <lidar>: '{given.link}' must scan a level plane")
-    return Lidar(offset_m=tuple(frame[:3, 3].tolist()), rotation=frame[:3, :3], **dict(given))
-
-
-def _add(cause: str, element: str) -> str:
-    return f"{cause}; add {element} to a <packhunt> element in <robot>"

@@ -1,7 +1,8 @@
-"""A two-wheeled robot type. Places are from the middle of the axle: x forward, y left, z up."""
+"""A robot type. Places are from the middle of its axle or its trunk: x forward, y left, z up."""
 
 from dataclasses import dataclass
 
+from packhunt.description.legged import LeggedDescription
 from packhunt.description.tree import Mass, Solid
 from packhunt.readings import Floats, Twist
 
@@ -23,14 +24,9 @@ class Lidar:
 class RobotType:
     solids: list[Solid]
     mass: Mass
-    wheel_joints: tuple[str, str]
     wheel_radius_m: float
     track_m: float
     wheel_limit_radps: float
-    wheel_limit_nm: float
-    ticks_per_turn: float | None
-    speed_step_mps: float
-    """The base rounds each wheel's speed to about this."""
     response_s: float
     """The time constant with which the base follows a new speed."""
     braking_mps2: float
@@ -41,9 +37,19 @@ class RobotType:
     idle_w: float
     drive_w: float
     """On top of `idle_w`, with both wheels at top speed and no load."""
-    gauge: tuple[float, float] | None
+    gauge: tuple[float, float] | None = None
     """The `percentage` that its maker's ROS driver gives when it is empty and when it is full.
     None if it does not measure its battery."""
+    wheel_joints: tuple[str, ...] = ()
+    wheel_limit_nm: float = 0.0
+    ticks_per_turn: float | None = None
+    speed_step_mps: float = 0.0
+    """The base rounds each wheel's speed to about this."""
+    legs: LeggedDescription | None = None
+    """With these, the wheels above are only a way to put its limits on speed and turning."""
+    forward_error_mps: float = 0.0
+    sideways_error_mps: float = 0.0
+    """How far a gait strays from its command."""
 
     @property
     def top_speed_mps(self) -> float:

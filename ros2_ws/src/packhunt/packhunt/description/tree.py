@@ -1,14 +1,29 @@
-"""A URDF's links, with every joint at zero: where they are, what they fill and what they weigh."""
+"""A URDF's links: where they are, what they fill and what they weigh."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import product
+from pathlib import Path
 from typing import NamedTuple
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, fromstring
+from xml.parsers.expat import ExpatError
 
 import numpy as np
+import xacro
 
 from packhunt.readings import Floats
+
+MAX_BYTES = 2_000_000
+
+
+def read_xml(path: Path) -> Element:
+    """With its macros expanded. Raises ValueError."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise ValueError(f"a description is at most {MAX_BYTES // 10**6} MB")
+        return fromstring(xacro.process_file(str(path)).toxml())
+    except (OSError, RecursionError, ExpatError, xacro.XacroException) as error:
+        raise ValueError(str(error)) from None
 
 
 class Solid(NamedTuple):
@@ -28,6 +43,12 @@ class Solid(NamedTuple):
             return float(np.hypot(placed[:, 0], placed[:, 1]).max())
         return math.hypot(*self.frame[:2, 3]) + self.half_m[0]
 
+    @property
+    def depth_m(self) -> float:
+        """How far it reaches below the origin, at most."""
+        own_m = self.half_m[0] if self.kind == "sphere" else abs(self.frame[2, :3]) @ self.half_m
+        return float(own_m - self.frame[2, 3])
+
 
 class Mass(NamedTuple):
     kg: float
@@ -39,7 +60,8 @@ class Mass(NamedTuple):
 class Tree:
     """Raises ValueError where the URDF is no tree, or a number in it is none."""
 
-    def __init__(self, robot: Element) -> None:
+    def __init__(self, robot: Element, angles_rad: Mapping[str, float] | None = None) -> None:
+        """Joints are at zero, unless they are given an angle by name."""
         self.links = {link.get("name", ""): link for link in robot.findall("link")}
         self.joints = {linked(joint, "child"): joint for joint in robot.findall("joint")}
         """By their child link."""
@@ -53,7 +75,10 @@ class Tree:
         ]:
             for child in ready:
                 joint = waiting.pop(child)
-                self.frames[child] = self.frames[linked(joint, "parent")] @ _origin(joint)
+                frame = self.frames[linked(joint, "parent")] @ _origin(joint)
+                if angle_rad := (angles_rad or {}).get(joint.get("name", "")):
+                    frame[:3, :3] = frame[:3, :3] @ _turned(joint, angle_rad)
+                self.frames[child] = frame
         if stray := waiting.keys() | (self.frames.keys() - self.links.keys()):
             raise ValueError(f"link '{min(stray)}' is not defined, or not joined to the root")
 
@@ -128,6 +153,13 @@ def _origin(element: Element) -> Floats:
     ]
     frame[:3, 3] = numbers(origin, "xyz", 3, "0 0 0")
     return frame
+
+
+def _turned(joint: Element, angle_rad: float) -> Floats:
+    """Rodrigues' formula."""
+    axis = numbers(joint.find("axis"), "xyz", 3, "1 0 0")
+    cross = np.cross(np.eye(3), axis / np.linalg.norm(axis))
+    return np.eye(3) + math.sin(angle_rad) * cross + (1 - math.cos(angle_rad)) * cross @ cross
 
 
 def _mass(inertial: Element, frame: Floats) -> Mass:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -10,7 +11,7 @@ from packhunt import shapes
 from packhunt.doctor.findings import Finding, Sight
 from packhunt.doctor.ports import check_port
 from packhunt.doctor.topics import check_input, check_output
-from packhunt.graph.devices import open_base
+from packhunt.graph.devices import open_base, open_servos
 from packhunt.needs.intake import Gauge, SharedFrame, is_private
 from packhunt.needs.senses import BATTERY_TIMEOUT_S, MAX_BAD_BEAMS, Senses
 from packhunt.readings import ORIGIN, STOP, Odometry, Pose, Scan, all_finite
@@ -21,6 +22,7 @@ POSE_TYPES = ("PoseStamped", "PoseWithCovarianceStamped", "TransformStamped", "O
 # diff_drive_controller drops a command that is stamped 0.5 s in its past.
 SKEW_S = 0.4
 MANY_BEAMS = 3
+IMU_TIMEOUT_S = 0.1
 
 
 def check_wheeled(scenario: PursuitScenario, sight: Sight, only: str | None) -> Iterator[Finding]:
@@ -47,7 +49,10 @@ def _base(scenario: PursuitScenario, robot: Robot, sight: Sight, on_it: bool) ->
     name, wiring = robot.name, robot.hardware
     if wiring.driver:
         said = sight.topics[resolved("fault", name)]
-        yield check_port(name, said, on_it or robot.on_station, lambda: open_base(robot))
+        start = partial(open_servos if robot.body.legs else open_base, robot)
+        yield check_port(name, said, on_it or robot.on_station, start)
+        if robot.body.legs:
+            yield check_input(sight, name, "imu", robot.topic("imu"), ["Imu"], IMU_TIMEOUT_S)
         if said.value != "":  # Without a working driver there is nothing more to see.
             return
     types = ["Twist", "TwistStamped"] if wiring.command_type == "auto" else [wiring.command_type]

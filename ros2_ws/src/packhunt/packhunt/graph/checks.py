@@ -57,5 +57,10 @@ def _check_real(run: Run, scenario: Scenario) -> None:
         raise InputError("view: MuJoCo's viewer shows simulations only; use `--view web`")
     if run.simulated and isinstance(scenario, JointsScenario):
         raise InputError("backend: only hunts can be emulated; use sim")
-    if run.simulated and len(getattr(scenario, "robots", ())) > MAX_EMULATED_ROBOTS:
-        raise InputError(f"backend: at most {MAX_EMULATED_ROBOTS} robots can be emulated; use sim")
+    robots = getattr(scenario, "robots", ())
+    if unwired := [r.name for r in robots if r.body.legs and not r.hardware.driver]:
+        raise InputError(f"backend: {unwired[0]} has legs; give it `driver: dynamixel` and a port")
+    if run.simulated and sum(1.25 if r.body.legs else 1 for r in robots) > MAX_EMULATED_ROBOTS:
+        raise InputError(
+            f"backend: at most {MAX_EMULATED_ROBOTS} robots can be emulated, and fewer with legs; use sim"
+        )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from packhunt.errors import InputError
 from packhunt.legs.controller import load_policy
+from packhunt.legs.gait import PERIOD_S
 from packhunt.scenario.joints import JointsScenario
 from packhunt.scenario.pursuit import Robot
 from packhunt_hardware import BASES, Base, Geometry, Joint, ServoReading, Servos
@@ -20,10 +21,14 @@ def open_base(robot: Robot) -> Base:
 
 
 def open_servos(
-    scenario: JointsScenario, on_reading: Callable[[ServoReading], None] | None = None
+    robot: JointsScenario | Robot, on_reading: Callable[[ServoReading], None] | None = None
 ) -> Servos:
-    wiring, rate_hz = scenario.hardware, load_policy(scenario).interface.control_rate_hz
-    joints = {s.joint: Joint(s.id, s.direction, s.zero_rad) for s in wiring.servos}
+    wiring = robot.hardware
+    if isinstance(robot, JointsScenario):
+        wired, rate_hz = list(wiring.servos), load_policy(robot).interface.control_rate_hz
+    else:  # A torque goes out with the next exchange, and a gait allows only 15 ms for that.
+        wired, rate_hz = robot.servos, 2 / PERIOD_S
+    joints = {s.joint: Joint(s.id, s.direction, s.zero_rad) for s in wired}
     try:
         servos = Servos(str(wiring.port), joints, wiring.baud, on_reading, rate_hz=rate_hz)
     except ValueError as error:

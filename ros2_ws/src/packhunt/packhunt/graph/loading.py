@@ -10,9 +10,10 @@ from packhunt.errors import InputError
 from packhunt.graph.run import Run
 from packhunt.hunt.casting import NAMED_POLICIES, make_pilot
 from packhunt.legs.controller import load_policy
+from packhunt.legs.walker import Walker
 from packhunt.needs.features import load_features
 from packhunt.scenario.base import KeyProblem
-from packhunt.scenario.hardware import JointWiring, WheeledWiring
+from packhunt.scenario.hardware import HunterWiring, JointWiring
 from packhunt.scenario.joints import JointsScenario
 from packhunt.scenario.load import Scenario, load, locate
 from packhunt.scenario.pursuit import PursuitScenario, Robot
@@ -30,6 +31,7 @@ def load_checked(run: Run) -> Scenario:
         else:
             make_pilot(scenario, scenario.predators[0], run.seed)
             load_features(scenario.needs)
+            _check_gaits(scenario)
     except KeyProblem as problem:
         where = "--" if run.policy and problem.key == "policy" else f"{run.scenario}: "
         raise InputError(f"{where}{problem}") from None
@@ -77,12 +79,21 @@ def _as_run(robot: Robot, run: Run) -> Robot:
     """Where MuJoCo plays the bodies, a robot plays a prey that would only be tracked."""
     if not run.simulated:
         return robot
-    wiring = WheeledWiring(command_type="TwistStamped")
+    wiring = HunterWiring(command_type="TwistStamped")
     if run.emulated_ports:
         port = robot.hardware.driver and f"{run.emulated_ports}/{robot.name}"
         wiring = robot.hardware.model_copy(update={"computer": "station", "port": port})
     presence = robot.presence.replace("tracked", "robot")
     return robot.model_copy(update={"hardware": wiring, "presence": presence})
+
+
+def _check_gaits(scenario: PursuitScenario) -> None:
+    legged = {r.body.legs: index for index, r in enumerate(scenario.robots) if r.body.legs}
+    for legs, index in legged.items():
+        try:
+            Walker(legs)
+        except ValueError as error:
+            raise KeyProblem(f"robots[{index}].type", str(error)) from None
 
 
 def _check_joints(scenario: JointsScenario, joints: list[str]) -> None:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from packhunt.scenario.hardware import JointWiring, WheeledWiring
+from packhunt.scenario.hardware import HunterWiring, JointWiring
 
 
 class Motors(BaseModel):
@@ -21,7 +21,7 @@ class Motors(BaseModel):
     baud: int = 0
 
     @classmethod
-    def of_wheels(cls, wiring: WheeledWiring) -> "Motors":
+    def of_wheels(cls, wiring: HunterWiring) -> "Motors":
         return cls(
             topic=wiring.topics.cmd_vel,
             type="TwistStamped" if wiring.driver else wiring.command_type,

@@ -61,7 +61,9 @@ def plan(run: Run) -> list[NodeProcess]:
 
 def _simulated(scenario: PursuitScenario) -> list[NodeProcess]:
     everyone = [robot.name for robot in scenario.robots]
-    most = len(everyone) if len(everyone) <= MAX_ROBOTS_APART else SHARED_PROCESSES
+    legged = [robot.name for robot in scenario.robots if robot.body.legs]
+    apart = len(everyone) + len(legged) / 3 <= MAX_ROBOTS_APART
+    most = len(everyone) if apart else SHARED_PROCESSES
     return [
         NodeProcess("simulator"),
         NodeProcess("referee", judges=True),
@@ -69,6 +71,7 @@ def _simulated(scenario: PursuitScenario) -> list[NodeProcess]:
         *_spread("watchdog", everyone, most),
         *_spread("predator", [robot.name for robot in scenario.predators], most),
         *_spread("prey", [robot.name for robot in scenario.prey], most),
+        *_spread("legs", legged, most),
     ]
 
 
@@ -90,7 +93,8 @@ def _real(run: Run, scenario: PursuitScenario) -> list[NodeProcess]:
 def _on_board(robot: Robot) -> list[NodeProcess]:
     if robot.presence == "tracked":
         return [NodeProcess("tracked", (robot.name,))]
-    body = ["virtual"] if robot.presence == "virtual" else ["driver"] * bool(robot.hardware.driver)
+    body = ["servos" if robot.body.legs else "driver"] * bool(robot.hardware.driver)
+    body += ["legs"] * bool(robot.body.legs) + ["virtual"] * (robot.presence == "virtual")
     return [
         NodeProcess("watchdog", (robot.name,), motors=Motors.of_wheels(robot.hardware)),
         *(NodeProcess(kind, (robot.name,)) for kind in ("supervisor", robot.role, *body)),

@@ -70,6 +70,7 @@ class Steering:
         self._body, self._map = robot.body, scenario.arena.map
         self._speed_limit_mps = scenario.speed_limit_mps(robot)
         self._margin_m = robot.body.radius_m + scenario.safety.clearance_m + BERTH_M
+        self._margin_m += scenario.stray_m(robot)
         self._last_detour_rad = 0.0
 
     def twist(self, velocity_mps: Point, distance_m: float, orders: Orders) -> Twist:

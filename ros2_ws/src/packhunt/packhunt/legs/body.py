@@ -8,16 +8,7 @@ import numpy as np
 
 from bsac_pkg import Interface
 from packhunt.needs.senses import Input
-from packhunt.readings import Floats, all_finite
-
-Vector = tuple[float, float, float]
-
-
-class Imu(NamedTuple):
-    orientation: tuple[float, float, float, float]
-    """w, x, y, z."""
-    turn_radps: Vector
-    """In the body's frame."""
+from packhunt.readings import Floats, Imu, Vector, all_finite
 
 
 class Trunk(NamedTuple):

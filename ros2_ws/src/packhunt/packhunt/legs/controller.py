@@ -35,6 +35,21 @@ def load_policy(scenario: JointsScenario) -> Policy:
     return policy
 
 
+class Metronome:
+    """Picks from a stream of readings those that keep a policy's rate."""
+
+    def __init__(self, period_s: float) -> None:
+        self._period_s, self._due_s = period_s, -math.inf
+
+    def beats(self, now_s: float) -> bool:
+        early_s, period_s = self._due_s - now_s, self._period_s
+        if 0.1 * period_s < early_s <= 1.1 * period_s:
+            return False
+        # Keep to the schedule while readings come about on time.
+        self._due_s = period_s + (self._due_s if abs(early_s) < period_s / 2 else now_s)
+        return True
+
+
 class Controller:
     def __init__(self, scenario: JointsScenario) -> None:
         self._policy = load_policy(scenario)
@@ -43,16 +58,12 @@ class Controller:
         signals = _signals(interface.joint_names)
         self._observed = np.array([signals.index(name) for name in interface.observation_names])
         self._gears_nm = np.array([joint.gear_nm for joint in interface.joints])
-        self._due_s = -math.inf
+        self._metronome = Metronome(self.body.period_s)
 
     def efforts_nm(self, now_s: float) -> Floats | None:
         """Call after each joint_states. None if it is not yet time, or an input has a fault."""
-        body, period_s = self.body, self.body.period_s
-        early_s = self._due_s - now_s
-        if 0.1 * period_s < early_s <= 1.1 * period_s or body.fault(now_s):
+        if self.body.fault(now_s) or not self._metronome.beats(now_s):
             return None
-        # Keep to the schedule while readings come about on time.
-        self._due_s = period_s + (self._due_s if abs(early_s) < period_s / 2 else now_s)
         return self._gears_nm * self._policy.act(self.observation())
 
     def observation(self) -> Floats:

@@ -33,13 +33,13 @@ class JointGuard:
         self._low_rad = low - limits.position_margin_rad
         self._high_rad = high + limits.position_margin_rad
         self._wanted = Input("command", self.body.timeout_s, np.zeros(len(joints)))
-        self._fallen = self._being_placed = False
+        self.fallen = self.being_placed = False
 
     def on_episode(self, state: HuntState, now_s: float = 0.0) -> None:
         if self.permit is None:
-            self._being_placed = state.phase == "placing"
+            self.being_placed = state.phase == "placing"
         elif self.permit.on_arming(state.arming, now_s):
-            self._fallen = False
+            self.fallen = False
 
     def on_wanted(self, names: Sequence[str], efforts_nm: Sequence[float], now_s: float) -> Floats:
         """The efforts to send in their place, in the order of `body.names`."""
@@ -55,12 +55,12 @@ class JointGuard:
     def fault(self, now_s: float) -> str | None:
         if not (self.body.imu.fault(now_s) or self.body.trunk.fault(now_s)):
             # Latched until the next episode, so that a robot does not kick whoever picks it up.
-            self._fallen = self._is_down() or (self._fallen and not self._being_placed)
+            self.fallen = self._is_down() or (self.fallen and not self.being_placed)
         if self.emergency_stop:
             if self.permit:  # A reset alone must not set a real robot going.
                 self.permit.revoke("disarmed by an emergency stop")
             return "emergency stop"
-        fallen = "it has fallen" if self._fallen else None
+        fallen = "it has fallen" if self.fallen else None
         refusal = self.permit and (self.watchdog.fault(now_s) or self.permit.refusal(now_s))
         return self.body.fault(now_s) or fallen or refusal or self._wanted.fault(now_s)
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from packhunt.description.legged import LeggedDescription
 from packhunt.description.tree import Tree, linked, numbers
 from packhunt.legs.body import Imu, Trunk
-from packhunt.legs.description import LeggedDescription
 from packhunt.legs.gait import up
 from packhunt.readings import Floats
 

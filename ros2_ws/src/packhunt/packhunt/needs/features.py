@@ -35,6 +35,7 @@ FIXED = [
     ),
     Feature("stale_input", "safety", lambda s: s.stale is not None, lambda s: str(s.stale), "stop"),
     Feature("no_permit", "safety", lambda s: bool(s.refusal), lambda s: str(s.refusal), "stop"),
+    Feature("fall", "capability", lambda s: s.senses.fallen, "it has fallen", "stop"),
 ]
 WEIGHTED = [
     Feature(

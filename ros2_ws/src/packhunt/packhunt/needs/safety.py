@@ -30,6 +30,7 @@ class SafetyFilter:
         self._source, self._limits = scenario.pose, scenario.safety
         self._speed_limit_mps = scenario.speed_limit_mps(robot)
         self._fastest_mps = max(map(scenario.speed_limit_mps, scenario.robots))
+        self._stray_m = scenario.stray_m(robot)
         self._program = WheelProgram(robot.body)
         # A lidar sees only another robot's lidar, which the rest of that robot overhangs.
         self._overhang_m = max(
@@ -64,8 +65,10 @@ class SafetyFilter:
         # Allow for the ground covered and the turn made since the odometry was read.
         odometry, age_s = senses.odometry.value, now_s - senses.odometry.arrived_s
         margin_m = body.radius_m + limits.clearance_m + self._speed_limit_mps * age_s
+        margin_m += self._stray_m
         doubt_rad = (
             HEADING_DOUBT_RAD
+            + math.atan(body.sideways_error_mps / body.top_speed_mps)
             + 3 * self._source.noise_rad
             + abs(odometry.twist.turn_radps) * (age_s + body.response_s)
             + min(abs(wanted.turn_radps), body.top_turn_radps) * CONTROL_PERIOD_S

@@ -70,6 +70,7 @@ class Senses:
     def __init__(self, scenario: PursuitScenario, robot: Robot, real: bool = False) -> None:
         safety, source = scenario.safety, scenario.pose_of(robot)
         self._lidar, self._pose_delay_s = robot.lidar, source.delay_s
+        self._on_wheels = robot.body.legs is None
         self._horizon_m = robot.body.radius_m + safety.clearance_m + LIDAR_HORIZON_M
         self.localiser, self.wheels = Localiser(source), Wheels(robot.body, real)
         # Silence is normal from the others, and the localiser limits how far the robot goes in it.
@@ -86,6 +87,7 @@ class Senses:
         self.battery = Input("battery reading", BATTERY_TIMEOUT_S, Battery(1.0, False))
         self.bumped_way = 0.0
         """While the bumper is pressed, the sign of the speed that led to it."""
+        self.fallen = False
         self.base_fault = ""
         """What the base says is wrong with it."""
         self._last_way, self._wild_radps = 1.0, 3 * robot.body.top_turn_radps
@@ -103,7 +105,8 @@ class Senses:
         self.odometry.update(odometry, now_s, good)
         if good:
             self.localiser.on_odometry(odometry.pose, now_s)
-            self.wheels.on_odometry(odometry.twist, now_s)
+            if self._on_wheels:
+                self.wheels.on_odometry(odometry.twist, now_s)
             if abs(odometry.twist.speed_mps) > MOVING_MPS:
                 self._last_way = math.copysign(1.0, odometry.twist.speed_mps)
 

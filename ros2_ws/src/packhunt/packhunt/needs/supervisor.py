@@ -94,6 +94,8 @@ class Supervisor:
             self.permit.revoke("parked; swap its battery")
         if ruling.level in ("learning", "none"):
             task.orders.exploration = situation.exploration
+        task.orders.armed = armed = self.permit is None or self.permit.armed
+        task.orders.being_placed = hunt.phase == "placing" and not self._scenario.drive_back
         report = Report(
             self.name,
             now_s,
@@ -111,7 +113,7 @@ class Supervisor:
             ruling.capability,
             self._deadlock.stuck,
             self.emergency_stop,
-            self.permit is None or self.permit.armed,
+            armed,
             task.parked,
         )
         silent = now_s - self._wanted.arrived_s > 1.5 * CONTROL_PERIOD_S

@@ -8,7 +8,7 @@ import numpy as np
 from std_msgs.msg import String
 
 from packhunt.messages import Message, encode
-from packhunt.readings import Battery, Odometry, Pose, Scan, Twist
+from packhunt.readings import Battery, Imu, Odometry, Pose, Scan, Twist
 
 MAP_FRAME = "map"
 
@@ -58,6 +58,17 @@ def fill_twist(message: Any, value: Twist) -> None:
 
 def odometry(message: Any) -> Odometry:
     return Odometry(pose(message.pose.pose), twist(message.twist.twist))
+
+
+def imu(message: Any) -> Imu:
+    q, turn = message.orientation, message.angular_velocity
+    return Imu((q.w, q.x, q.y, q.z), (turn.x, turn.y, turn.z))
+
+
+def fill_imu(message: Any, value: Imu) -> None:
+    q, turn = message.orientation, message.angular_velocity
+    (q.w, q.x, q.y, q.z), (turn.x, turn.y, turn.z) = value
+    message.linear_acceleration_covariance[0] = -1.0  # Not measured.
 
 
 def battery(message: Any) -> Battery:

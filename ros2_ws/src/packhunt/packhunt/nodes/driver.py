@@ -1,6 +1,5 @@
 """A serial base on the graph. The driver keeps its own thread, and ages commands itself."""
 
-import array
 from contextlib import suppress
 from typing import Any
 
@@ -46,8 +45,7 @@ class DriverNode(BaseNode):
         super().__init__("driver", name, real=True)
         robot = load_pursuit(run).robot(name)
         self._sensors, self._faults = SensorTopics(self, robot), FaultPublisher(self)
-        self._joints = topics.JOINTS.type(name=robot.body.wheel_joints)
-        self._send_joints = self.sender(topics.JOINTS)
+        self._wheels = robot.body.wheel_joints
         self._tf: tuple[Any, Any] | None = None
         with suppress(ImportError):  # Only a full ROS install has it, and only AMCL needs it.
             from tf2_msgs.msg import TFMessage
@@ -71,9 +69,7 @@ class DriverNode(BaseNode):
         pose = Pose(reading.x_m, reading.y_m, reading.yaw_rad)
         sensors.send_odometry(Odometry(pose, Twist(reading.speed_mps, reading.turn_radps)))
         sensors.send_bumper(reading.bumped)
-        self._joints.header.stamp = sensors.odom.header.stamp
-        self._joints.position = array.array("d", reading.wheels_rad)
-        self._send_joints(self._joints)
+        sensors.send_joints(self._wheels, reading.wheels_rad)
         if self._ticks % BATTERY_TICKS == 0:
             sensors.send_battery(Battery(reading.charge, reading.charging), reading.battery_v)
         self._ticks += 1

@@ -18,6 +18,8 @@ from packhunt.scenario.pursuit import Robot
 from packhunt.sim.floor import Floor
 from packhunt.sim.sensors import Readings
 
+IMU_PERIOD_S = 0.01
+
 
 class FloorNode(BaseNode):
     linger_s = 0.5  # The drivers are told to stop at the same moment, and must find their ports.
@@ -35,6 +37,8 @@ class FloorNode(BaseNode):
         for index, each in enumerate(scenario.robots):
             if each.presence == "virtual":
                 self.listen(Topic(each.topic("pose"), topics.POSE.type), partial(self._put, index))
+            elif each.body.legs:
+                self.every(IMU_PERIOD_S, partial(self._send_imu, index))
             elif not each.hardware.driver:
                 kind = VELOCITY_TYPES.get(each.hardware.command_type, topics.COMMAND.type)
                 self.listen(Topic(each.topic("cmd_vel"), kind), partial(self._command, index))
@@ -48,6 +52,9 @@ class FloorNode(BaseNode):
 
     def _put(self, index: int, message: Any) -> None:
         self._floor.put(index, convert.pose(message.pose))
+
+    def _send_imu(self, index: int) -> None:
+        self._topics[index].send_imu(self._floor.read_limbs(index).imu)
 
     def _command(self, index: int, message: Any) -> None:
         self._floor.command(index, convert.twist(getattr(message, "twist", message)))
@@ -66,7 +73,8 @@ class FloorNode(BaseNode):
             sensors.send_pose(pose, self._scenario.pose.delay_s)
         if readings.scan is not None:
             sensors.send_scan(readings.scan)
-        if not robot.hardware.driver:  # It has a ROS stack of its own, with its maker's scale.
+        # Without a driver it has a ROS stack of its own, with its maker's scale.
+        if readings.odometry is not None and not robot.hardware.driver:
             sensors.send_odometry(readings.odometry)
             if readings.battery is not None:
                 (empty, full), (charge, charging) = Gauge(robot).scale, readings.battery

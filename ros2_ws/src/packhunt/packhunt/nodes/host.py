@@ -34,6 +34,7 @@ NODE_CLASSES = {
     "watchdog": "watchdog:WatchdogNode",
     "floor": "floor:FloorNode",
     "driver": "driver:DriverNode",
+    "legs": "legs:LegsNode",
     "servos": "servos:ServosNode",
     "virtual": "bodiless:VirtualNode",
     "tracked": "bodiless:TrackedNode",

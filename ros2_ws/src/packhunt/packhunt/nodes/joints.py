@@ -10,7 +10,7 @@ import numpy as np
 from packhunt.graph.loading import load_joints
 from packhunt.graph.motors import Motors
 from packhunt.graph.run import Run
-from packhunt.legs.body import Body, Imu, Trunk
+from packhunt.legs.body import Body, Trunk
 from packhunt.legs.controller import Controller, load_policy
 from packhunt.legs.guard import JointGuard
 from packhunt.messages import HuntState, Report
@@ -31,8 +31,7 @@ def _connect(
     """Keep a `Body` up to date."""
 
     def on_imu(message: Any) -> None:
-        q, turn = message.orientation, message.angular_velocity
-        body.on_imu(Imu((q.w, q.x, q.y, q.z), (turn.x, turn.y, turn.z)), node.now_s)
+        body.on_imu(convert.imu(message), node.now_s)
 
     def on_odom(message: Any) -> None:
         v = message.twist.twist.linear

@@ -1,14 +1,15 @@
-"""Publishes what a wheeled body measures, whether it is simulated, virtual or on a serial port."""
+"""Publishes what a hunter's body measures, whether it is simulated, virtual or on a serial port."""
 
+import array
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
 from packhunt.nodes import convert, topics
 from packhunt.nodes.base import BaseNode
 from packhunt.nodes.topics import Topic
-from packhunt.readings import Battery, Odometry, Pose, Scan
+from packhunt.readings import Battery, Imu, Odometry, Pose, Scan
 from packhunt.scenario.pursuit import Robot
 
 _UNMEASURED = ("voltage", "temperature", "current", "charge", "capacity", "design_capacity")
@@ -24,6 +25,8 @@ class SensorTopics:
         self.odom = convert.framed(topics.ODOM.type, f"{robot.name}/odom")
         self.odom.child_frame_id = f"{robot.name}/base_link"
         self._battery = topics.BATTERY.type(**dict.fromkeys(_UNMEASURED, math.nan))
+        self._imu = convert.framed(topics.IMU.type, self.odom.child_frame_id)
+        self._joints = topics.JOINTS.type()
         if robot.lidar:
             self._scan = convert.framed(topics.SCAN.type, f"{robot.name}/{robot.lidar.link}")
             self._scan.scan_time = 1 / robot.lidar.rate_hz
@@ -46,6 +49,17 @@ class SensorTopics:
         self._battery.voltage = volts
         self._send(topics.BATTERY, self._battery)
 
+    def send_imu(self, imu: Imu) -> None:
+        convert.fill_imu(self._imu, imu)
+        self._send(topics.IMU, self._imu)
+
+    def send_joints(
+        self, names: Sequence[str], angles_rad: Sequence[float], speeds_radps: Sequence[float] = ()
+    ) -> None:
+        self._joints.name, self._joints.position = names, array.array("d", angles_rad)
+        self._joints.velocity = array.array("d", speeds_radps)
+        self._send(topics.JOINTS, self._joints)
+
     def send_bumper(self, pressed: bool) -> None:
         self._sender(topics.BUMPER)(topics.BUMPER.type(data=pressed))
 
@@ -54,6 +68,6 @@ class SensorTopics:
         self._sender(topic)(message)
 
     def _new_sender(self, topic: Topic) -> Callable[[Any], None]:
-        if topic is topics.BUMPER:
+        if topic in (topics.BUMPER, topics.JOINTS):
             return self._node.sender(topic.of(self._robot.name))
         return self._node.sender(Topic(self._robot.topic(topic.name), topic.type))

@@ -4,21 +4,24 @@ import array
 from typing import Any
 
 from packhunt.graph.devices import open_servos
-from packhunt.graph.loading import load_joints
+from packhunt.graph.loading import load_run
 from packhunt.graph.run import Run
 from packhunt.nodes import convert, topics
 from packhunt.nodes.base import BaseNode
 from packhunt.nodes.driver import FaultPublisher
+from packhunt.scenario.joints import JointsScenario
 from packhunt_hardware import ServoReading
 
 
 class ServosNode(BaseNode):
     def __init__(self, run: Run, name: str) -> None:
         super().__init__("driver", name, real=True)
-        scenario, faults = load_joints(run), FaultPublisher(self)
+        scenario, faults = load_run(run), FaultPublisher(self)
         self._joints = topics.JOINTS.type()
-        self._send = self.sender(topics.Topic(scenario.topic("joint_states"), topics.JOINTS.type))
-        self._servos = servos = open_servos(scenario, self._on_reading)
+        robot = scenario if isinstance(scenario, JointsScenario) else scenario.robot(name)
+        topic = getattr(robot.hardware.topics, "joint_states", topics.JOINTS.name)
+        self._send = self.sender(topics.Topic(topic, topics.JOINTS.type))
+        self._servos = servos = open_servos(robot, self._on_reading)
         self.listen(topics.EFFORT, self._on_effort)
         self.follow_clock(lambda: faults.update(servos.fault, servos.identity))
 

@@ -10,8 +10,9 @@ from packhunt.nodes import convert, topics
 from packhunt.nodes.clock import ClockNode
 from packhunt.nodes.sensors import SensorTopics
 from packhunt.readings import CONTROL_PERIOD_S
+from packhunt.sim.physics import PHYSICS_STEP_S
 from packhunt.sim.sensors import Readings, Sensors
-from packhunt.sim.world import World
+from packhunt.sim.world import STEPS_PER_TICK, World
 
 REFEREE = "/referee"
 # The referee need not answer every tick, but the robots stop if its word grows much older.
@@ -24,7 +25,12 @@ class SimulatorNode(ClockNode):
         self._world = world = World(scenario, run.seed)
         names = [robot.name for robot in scenario.robots]
         answering = [REFEREE, *names, *(f"{name}/watchdog" for name in names)]
-        super().__init__(run, world.model, world.data, CONTROL_PERIOD_S, answering)
+        answering += [f"{names[index]}/legs" for index in world.limbs]
+        self._steps = STEPS_PER_TICK // 2 if world.limbs else STEPS_PER_TICK
+        """Legs are controlled twice a tick. The other nodes see nothing of the step between."""
+        period_s = self._steps * PHYSICS_STEP_S
+        self._lead_s = CONTROL_PERIOD_S - period_s
+        super().__init__(run, world.model, world.data, period_s, answering)
         self._sensors = Sensors(scenario, world, run.seed)
         self._topics = [SensorTopics(self, robot) for robot in scenario.robots]
         self._send_truth = self.sender(topics.TRUTH)
@@ -32,12 +38,20 @@ class SimulatorNode(ClockNode):
         for index, name in enumerate(names):
             self.listen(topics.COMMAND.of(name), partial(self._on_command, index, name))
             self.listen(topics.HEARTBEAT.of(name), partial(self._on_beat, f"{name}/watchdog"))
+            if index in world.limbs:
+                self.listen(topics.EFFORT.of(name), partial(self._on_effort, index, f"{name}/legs"))
 
     def step(self) -> float:
-        self._world.step()
+        self._world.step(self._steps)
         return self._world.time_s
 
     def publish_tick(self) -> None:
+        for index, limbs in self._world.limbs.items():
+            felt = self._sensors.read_limbs(index)
+            self._topics[index].send_imu(felt.imu)
+            self._topics[index].send_joints(limbs.names, felt.positions_rad, felt.speeds_radps)
+        if self._world.steps % STEPS_PER_TICK:
+            return
         for sensor_topics, readings in zip(self._topics, self._sensors.read(), strict=True):
             self._publish(sensor_topics, readings)
         self.publish_clock()  # Last, since it sets off the supervisors.
@@ -46,7 +60,8 @@ class SimulatorNode(ClockNode):
         self._send_truth(convert.json_message(truth))
 
     def _publish(self, sensors: SensorTopics, readings: Readings) -> None:
-        sensors.send_odometry(readings.odometry)
+        if readings.odometry is not None:
+            sensors.send_odometry(readings.odometry)
         if readings.scan is not None:
             sensors.send_scan(readings.scan)
         if readings.pose is not None:
@@ -58,10 +73,14 @@ class SimulatorNode(ClockNode):
 
     def _on_command(self, index: int, name: str, message: Any) -> None:
         self._world.command(index, convert.twist(message.twist))
+        self.answer(name, convert.seconds(message.header.stamp) + self._lead_s)
+
+    def _on_effort(self, index: int, name: str, message: Any) -> None:
+        self._world.limbs[index].command(message.name, message.effort)
         self.answer(name, convert.seconds(message.header.stamp))
 
     def _on_beat(self, name: str, message: Any) -> None:
-        self.answer(name, convert.seconds(message.stamp))
+        self.answer(name, convert.seconds(message.stamp) + self._lead_s)
 
     def _on_hunt(self, state: HuntState) -> None:
         self._world.on_hunt(state)

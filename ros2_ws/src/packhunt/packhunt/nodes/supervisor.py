@@ -33,6 +33,8 @@ class SupervisorNode(BaseNode):
         )
         self.listen(topics.BUMPER, lambda message: supervisor.senses.on_bumper(message.data))
         self.listen(topics.FAULT, lambda message: setattr(self, "_base_fault", message.data[:200]))
+        if robot.body.legs:
+            self.listen(topics.FALLEN, lambda m: setattr(supervisor.senses, "fallen", m.data))
         self.listen(topics.WANTED, self._on_wanted)
         EmergencyStop(self, name, self._on_emergency_stop)
         self.follow_clock(self._tick)

@@ -9,7 +9,7 @@ from packhunt import shapes
 from packhunt.messages import Point
 from packhunt.readings import CONTROL_PERIOD_S
 from packhunt.scenario.base import KeyProblem
-from packhunt.scenario.pursuit import START_GAP_M, PursuitScenario
+from packhunt.scenario.pursuit import START_GAP_M, PursuitScenario, Robot
 
 
 def check_pursuit(scenario: PursuitScenario) -> None:
@@ -33,12 +33,17 @@ def _cast(scenario: PursuitScenario) -> None:
         if fault.robot not in (None, *names):
             advice = f"there is no robot '{fault.robot}'; use a name from `robots`"
             raise KeyProblem(f"faults[{index}].robot", advice)
+        has_legs = {bool(r.body.legs) for r in scenario.robots if fault.robot in (None, r.name)}
+        if fault.kind in ("topple", "weak_motor") and (fault.kind == "topple") not in has_legs:
+            advice = "only a legged robot can topple, and only a wheeled one has a weak_motor"
+            raise KeyProblem(f"faults[{index}].kind", advice)
 
 
 def _sizes(scenario: PursuitScenario) -> None:
     # A side point's circle reaches 1.5 cells from the prey; a predator must get well inside.
     doubt_m = 3 * scenario.pose.noise_m + 2 * CONTROL_PERIOD_S * scenario.predator_speed_mps
     keep_out_m = 2 * (scenario.widest_m + doubt_m) + scenario.safety.clearance_m
+    keep_out_m += max(map(scenario.stray_m, scenario.robots))
     least_m = max(keep_out_m / 1.25, 2 * scenario.widest_m + START_GAP_M)
     if scenario.arena.cell_m < least_m:
         raise KeyProblem(
@@ -92,6 +97,10 @@ def _wiring(scenario: PursuitScenario) -> None:
         key, wiring = f"robots[{index}]", robot.hardware
         if robot.presence != "robot" and (robot.role != "prey" or wiring.driver):
             raise KeyProblem(f"{key}.presence", f"only a prey with no driver is {robot.presence}")
+        if wiring.driver and (wiring.driver == "dynamixel") != bool(robot.body.legs):
+            raise KeyProblem(f"{key}.hardware.driver", "legs take dynamixel, and wheels any other")
+        if robot.body.legs:
+            _legs(key, robot)
         if wiring.driver == "arduino" and robot.body.ticks_per_turn is None:
             advice = 'the arduino driver needs <drive ticks_per_turn="..."/> in the description'
             raise KeyProblem(f"{key}.type", advice)
@@ -109,6 +118,18 @@ def _wiring(scenario: PursuitScenario) -> None:
                 advice = f"{value} is already {owners[value]}; give each its own"
                 raise KeyProblem(f"{key}.hardware.{name}", advice)
             owners[value] = f"{robot.name}'s {name}"
+
+
+def _legs(key: str, robot: Robot) -> None:
+    assert robot.body.legs
+    joints, wiring = robot.body.legs.joints, robot.hardware
+    if robot.presence != "robot":
+        raise KeyProblem(f"{key}.type", f"a {robot.presence} prey takes a wheeled type")
+    if stray := {servo.joint for servo in wiring.servos} - {joint.name for joint in joints}:
+        raise KeyProblem(f"{key}.hardware.servos", f"its type has no joint '{min(stray)}'")
+    if wiring.driver and len({servo.id for servo in robot.servos}) < len(joints):
+        advice = "give each joint an id of its own, here or with <servo> in the description"
+        raise KeyProblem(f"{key}.hardware.servos", advice)
 
 
 def _inside_walls(scenario: PursuitScenario, key: str, spot: Point, room_m: float) -> None:

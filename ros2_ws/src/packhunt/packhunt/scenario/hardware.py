@@ -17,12 +17,20 @@ def resolved(topic: str, robot: str) -> str:
     return topic if topic.startswith("/") else f"/{robot}/{topic}"
 
 
-class WheeledTopics(Section):
+class HunterTopics(Section):
     cmd_vel: TopicName = "cmd_vel"
     odom: TopicName = "odom"
     scan: TopicName = "scan"
     battery_state: TopicName = "battery_state"
     pose: TopicName = "pose"
+    imu: TopicName = "imu"
+
+
+class Servo(Section):
+    joint: str
+    id: Count = Field(ge=0, le=252)
+    direction: Literal[1, -1] = 1
+    zero_rad: Number = 0.0
 
 
 class Wiring(Section):
@@ -32,6 +40,9 @@ class Wiring(Section):
     driver: str | None = None
     """None is a robot that brings its own ROS stack."""
     port: Port | None = None
+    baud: Count = Field(default=57_600, gt=0)
+    servos: tuple[Servo, ...] = Field(default=(), max_length=253)
+    """These two are for Dynamixels."""
 
     @model_validator(mode="after")
     def _driver_has_a_port(self) -> "Wiring":
@@ -40,9 +51,9 @@ class Wiring(Section):
         return self
 
 
-class WheeledWiring(Wiring):
-    driver: Literal["opencr", "arduino", "create2"] | None = None
-    topics: WheeledTopics = WheeledTopics()
+class HunterWiring(Wiring):
+    driver: Literal["opencr", "arduino", "create2", "dynamixel"] | None = None
+    topics: HunterTopics = HunterTopics()
     command_type: Literal["auto", "Twist", "TwistStamped"] = "auto"
     marker_m: tuple[Number, Number] = (0.0, 0.0)
     """Where the tracker's marker or tag sits: forward and left of the middle of the axle."""
@@ -55,13 +66,6 @@ class JointTopics(Section):
     odom: TopicName = "odom"
 
 
-class Servo(Section):
-    joint: str
-    id: Count = Field(ge=0, le=252)
-    direction: Literal[1, -1] = 1
-    zero_rad: Number = 0.0
-
-
 def _each_once(names: tuple[str, ...]) -> tuple[str, ...]:
     if twice := [name for name in names if names.count(name) > 1]:
         raise ValueError(f"'{twice[0]}' is there twice; list each joint once")
@@ -70,8 +74,6 @@ def _each_once(names: tuple[str, ...]) -> tuple[str, ...]:
 
 class JointWiring(Wiring):
     driver: Literal["dynamixel"] | None = None
-    baud: Count = Field(default=57_600, gt=0)
-    servos: tuple[Servo, ...] = Field(default=(), max_length=253)
     controller: TopicName | None = None
     """A `forward_command_controller` on the effort interfaces."""
     controller_joints: Annotated[tuple[str, ...], AfterValidator(_each_once)] = ()

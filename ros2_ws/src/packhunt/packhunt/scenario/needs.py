@@ -55,7 +55,7 @@ class Learning(Section):
 
 FaultKind = Literal[
     "kill", "freeze", "pose_dropout", "pose_jump", "scan_dropout", "link",
-    "weak_motor", "battery_sag", "nan_policy", "ram",
+    "weak_motor", "battery_sag", "nan_policy", "ram", "topple",
 ]  # fmt: skip
 # The keys that each kind of fault takes, beyond those that all do.
 _FAULT_KEYS = {
@@ -85,13 +85,15 @@ class Fault(Section):
 
     @property
     def lasts_s(self) -> float:
-        # A kill is a moment. If it lasted, it would kill the restarted node too.
-        return 0.5 if self.kind == "kill" else self.duration_s or math.inf
+        # These are moments. If a kill lasted, it would kill the restarted node too.
+        return 0.5 if self.kind in ("kill", "topple") else self.duration_s or math.inf
 
     @model_validator(mode="after")
     def _keys_suit_the_kind(self) -> "Fault":
         if self.kind == "kill" and self.duration_s:
             raise ValueError("remove duration_s: a killed node is restarted at once; or use freeze")
+        if self.kind == "topple" and self.duration_s:
+            raise ValueError("remove duration_s: the robot lies there until it is next placed")
         own = _FAULT_KEYS.get(self.kind, set())
         if stray := self.model_fields_set - own - {"kind", "robot", "at_s", "duration_s"}:
             takes = ", ".join(sorted(own)) or "no key of its own"

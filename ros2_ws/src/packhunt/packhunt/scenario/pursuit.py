@@ -16,7 +16,7 @@ from packhunt.messages import Point
 from packhunt.readings import Floats, Pose
 from packhunt.scenario.arena import Arena
 from packhunt.scenario.base import FORMAT_VERSION, Count, Name, Number, Section
-from packhunt.scenario.hardware import Gamepad, WheeledWiring, resolved
+from packhunt.scenario.hardware import Gamepad, HunterWiring, Servo, resolved
 from packhunt.scenario.needs import Energy, Fault, Learning, Needs, Safety, Share
 
 MAX_ROBOTS = 250
@@ -46,7 +46,7 @@ class Robot(Section):
     start_m: tuple[Number, Number] | None = None
     heading_deg: Number | None = None
     start_charge: Share = 1.0
-    hardware: WheeledWiring = WheeledWiring()
+    hardware: HunterWiring = HunterWiring()
 
     @property
     def body(self) -> RobotType:
@@ -59,6 +59,17 @@ class Robot(Section):
     @property
     def on_station(self) -> bool:
         return self.presence != "robot" or self.hardware.computer == "station"
+
+    @property
+    def servos(self) -> list[Servo]:
+        """A legged robot's: as its description has them, mid-range at zero, unless wired anew."""
+        joints = self.body.legs.joints if self.body.legs else ()
+        described = {
+            joint.name: Servo(joint=joint.name, id=joint.servo_id, zero_rad=math.pi)
+            for joint in joints
+            if joint.servo_id is not None
+        }
+        return list((described | {servo.joint: servo for servo in self.hardware.servos}).values())
 
     def topic(self, name: str) -> str:
         """The full name that one of `hardware.topics` has for this robot."""
@@ -143,6 +154,11 @@ class PursuitScenario(Section):
         if robot.presence != "virtual":
             return self.pose
         return PoseSource(**self.pose.model_dump(include={"noise_m", "noise_rad", "delay_s"}))
+
+    def stray_m(self, robot: Robot) -> float:
+        """How far a gait can take a robot off its course before a new command acts."""
+        body = robot.body
+        return math.hypot(body.forward_error_mps, body.sideways_error_mps) * self.safety.reaction_s
 
     def capacity_wh(self, robot: Robot) -> float:
         return self.energy.capacity_wh or robot.body.capacity_wh

@@ -36,11 +36,10 @@ class Batteries:
     def reading(self, robot: int) -> Battery:
         return Battery(float(self.charge[robot]), bool(self._docked[robot]))
 
-    def step(
-        self, seconds: float, places_m: Floats, speeds_radps: Floats, torques_nm: Floats
-    ) -> None:
-        work_w = np.maximum(speeds_radps * torques_nm, 0).sum(axis=1) / MOTOR_EFFICIENCY
-        drain_w = self._idle_w + self._w_per_radps * np.abs(speeds_radps).sum(axis=1) + work_w
+    def step(self, seconds: float, places_m: Floats, wheels_radps: Floats, work_w: Floats) -> None:
+        """`work_w` is what each robot's motors give; they take nothing back when they brake."""
+        drain_w = self._idle_w + self._w_per_radps * np.abs(wheels_radps).sum(axis=1)
+        drain_w += work_w / MOTOR_EFFICIENCY
         apart_m = np.linalg.norm(places_m[:, None] - self._docks_m, axis=2)
         self._docked = (apart_m < DOCK_RADIUS_M).any(axis=1)
         power_w = self._docked * self._charge_w - drain_w * self.drain_factors

@@ -10,10 +10,13 @@ from typing import Any
 from packhunt.messages import HuntState, Truth
 from packhunt.readings import Pose, Twist
 from packhunt.scenario.pursuit import PursuitScenario, Robot
-from packhunt.sim.model import PHYSICS_STEP_S
+from packhunt.sim.limbs import Felt
+from packhunt.sim.physics import PHYSICS_STEP_S
 from packhunt.sim.sensors import Readings, Sensors
 from packhunt.sim.world import World
 from packhunt_hardware.emulators import EMULATORS, Emulator
+
+SERVO = "XM430-W350"
 
 
 class Floor:
@@ -24,7 +27,7 @@ class Floor:
         self._sensors = Sensors(scenario, self._world, seed)
         self._lock, self._began_s = threading.Lock(), time.monotonic()
         self.emulators = {
-            robot.name: _emulator(robot, Wheels(self, index))
+            robot.name: _emulator(self, index, robot)
             for index, robot in enumerate(scenario.robots)
             if robot.hardware.driver
         }
@@ -43,6 +46,10 @@ class Floor:
         """Call once a control period."""
         with self.now() as world:
             return self._sensors.read(), world.truth()
+
+    def read_limbs(self, robot: int) -> Felt:
+        with self.now():
+            return self._sensors.read_limbs(robot)
 
     def on_hunt(self, state: HuntState) -> None:
         with self.now() as world:
@@ -89,9 +96,32 @@ class Wheels:
             return world.is_touching(self._robot)
 
 
-def _emulator(robot: Robot, body: Wheels) -> Emulator:
+class Shafts:
+    """One robot's joints, as its servos turn and read them."""
+
+    def __init__(self, floor: Floor, index: int, robot: Robot) -> None:
+        self._floor, self._index, self._servos = floor, index, robot.servos
+        with floor.now() as world:
+            self._joints = [world.limbs[index].names.index(s.joint) for s in self._servos]
+
+    def push(self, index: int, torque_nm: float) -> None:
+        with self._floor.now() as world:
+            way = self._servos[index].direction
+            world.limbs[self._index].push(self._joints[index], way * torque_nm)
+
+    def state(self, index: int) -> tuple[float, float]:
+        with self._floor.now() as world:
+            angle_rad, speed_radps = world.limbs[self._index].state(self._joints[index])
+        servo = self._servos[index]
+        return servo.zero_rad + servo.direction * angle_rad, servo.direction * speed_radps
+
+
+def _emulator(floor: Floor, index: int, robot: Robot) -> Emulator:
     driver, link = str(robot.hardware.driver), Path(str(robot.hardware.port))
-    settings: dict[str, Any] = {"body": body, "link": link}
+    settings: dict[str, Any] = {"body": Wheels(floor, index), "link": link}
+    if legs := robot.body.legs:
+        settings |= {"body": Shafts(floor, index, robot), "baud": robot.hardware.baud}
+        settings |= {"ids": [s.id for s in robot.servos], "model": legs.servos.model or SERVO}
     if driver == "opencr":
         settings["model"] = "waffle" if robot.type == "waffle" else "burger"
     if driver == "arduino":

@@ -11,9 +11,9 @@ from xml.etree import ElementTree
 import mujoco
 import numpy as np
 
-from packhunt.legs.description import LeggedDescription, legged_description
+from packhunt.description.legged import LeggedDescription, legged_description
 from packhunt.readings import Floats
-from packhunt.sim.model import BUMPS, PHYSICS_STEP_S, ROLLS, SOLID_GROUP
+from packhunt.sim.physics import BUMPS, PHYSICS_STEP_S, ROLLS, SOLID_GROUP
 
 # Without a stated armature, a motor is taken to need this long to reach its speed at stall torque.
 SPIN_UP_S = 0.015

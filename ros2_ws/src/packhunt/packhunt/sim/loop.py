@@ -13,7 +13,7 @@ from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.sim.joints_loop import JointsLoop
 from packhunt.sim.onboard import Onboard
 from packhunt.sim.sensors import Sensors
-from packhunt.sim.world import World
+from packhunt.sim.world import STEPS_PER_TICK, World
 
 PATIENCE_S = 600.0
 
@@ -58,12 +58,15 @@ class Loop:
     def tick(self) -> HuntResult | None:
         world, hunt, now_s = self.world, self.referee.state, self.world.time_s
         world.on_hunt(hunt)
+        self._walk()
         stamp_s, self.reports = now_s - self._sensors.pose_delay_s, []
         for index, readings in enumerate(self._sensors.read()):
             report, command = self.robots[index].tick(readings, stamp_s, hunt, now_s)
             if report is not None:
                 self.reports.append(report)
-            if command is not None:
+            if command is not None and (walker := self.robots[index].walker):
+                walker.command(command, now_s)
+            elif command is not None:
                 world.command(index, command)
         for report in self.reports:
             self._roster.hear(report, now_s)
@@ -73,8 +76,22 @@ class Loop:
         if self._scenario.learning.enabled:
             self._pool_experience()
         result = self.referee.on_truth(world.truth())
-        world.step()
+        if world.limbs:
+            world.step(STEPS_PER_TICK // 2)
+            self._walk()
+        world.step(STEPS_PER_TICK // 2 if world.limbs else STEPS_PER_TICK)
         return result
+
+    def _walk(self) -> None:
+        """Legs are controlled twice a tick."""
+        now_s = self.world.time_s
+        for index, limbs in self.world.limbs.items():
+            walker, felt = self.robots[index].walker, self._sensors.read_limbs(index)
+            assert walker is not None
+            walker.body.on_imu(felt.imu, now_s)
+            walker.body.on_joints(limbs.names, felt.positions_rad, felt.speeds_radps, now_s)
+            if (efforts_nm := walker.efforts_nm(now_s)) is not None:
+                limbs.command(walker.body.names, efforts_nm.tolist())
 
     def _pool_experience(self) -> None:
         learners = [robot.pilot.learner for robot in self.robots if robot.pilot.learner]

@@ -6,17 +6,21 @@ import numpy as np
 from packhunt.description import RobotType
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 from packhunt.shapes import HALF_X, HALF_Y, RADIUS, X, Y
+from packhunt.sim.legged import legged_model
+from packhunt.sim.physics import (
+    BUMPS,
+    FLOOR_GROUP,
+    PHYSICS_STEP_S,
+    ROLLS,
+    SOLID_GROUP,
+    TYRE_GROUP,
+    VIRTUAL_GROUP,
+)
 
-PHYSICS_STEP_S = 0.005
 WALL_DEPTH_M = 0.1
 WALL_HEIGHT_M = 0.3
 # The gearbox's inertia at the wheel; a guess, which with the response time sets the servo's gain.
 ARMATURE_KGM2 = 0.01
-FLOOR_GEOM = 0
-# Collision bits: what stands on the floor, and what can bump into things.
-ROLLS, BUMPS = 1, 2
-# Geom groups. The lidar sees only the first, and the viewer hides the last.
-SOLID_GROUP, VIRTUAL_GROUP, FLOOR_GROUP, TYRE_GROUP = 0, 1, 2, 3
 # Whatever casters a robot has, a ball behind the axle and one before it stand for them.
 CASTER_SHARE, CASTER_RADIUS_M, CASTER_LIFT_M = 0.65, 0.006, 0.002
 WHEEL_KG = 0.001
@@ -58,11 +62,20 @@ def build_model(scenario: PursuitScenario) -> mujoco.MjModel:
             group=SOLID_GROUP,
         )
     for robot in scenario.robots:
-        _add_robot(spec, robot)
+        (_add_legged if robot.body.legs else _add_wheeled)(spec, robot)
     return spec.compile()
 
 
-def _add_robot(spec: mujoco.MjSpec, robot: Robot) -> None:
+def _add_legged(spec: mujoco.MjSpec, robot: Robot) -> None:
+    own = legged_model(robot.type).spec
+    for geom in own.geoms:
+        geom.rgba = COLOURS[robot.role]
+    own.worldbody.first_body().name = "base_link"
+    own.option.timestep, own.option.integrator = spec.option.timestep, spec.option.integrator
+    spec.attach(own, prefix=f"{robot.name}/", frame=spec.worldbody.add_frame())
+
+
+def _add_wheeled(spec: mujoco.MjSpec, robot: Robot) -> None:
     body, mass = robot.body, robot.body.mass
     base = spec.worldbody.add_body(name=f"{robot.name}/base_link")
     base.add_freejoint()

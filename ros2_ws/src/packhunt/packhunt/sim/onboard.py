@@ -4,6 +4,7 @@ from functools import partial
 
 from packhunt.faults import Faults, Radio
 from packhunt.hunt.casting import make_pilot
+from packhunt.legs.walker import Walker
 from packhunt.messages import HuntState, Report
 from packhunt.needs.negotiation import Negotiation
 from packhunt.needs.supervisor import Supervisor
@@ -26,6 +27,7 @@ class Onboard:
         self._faults = Faults(scenario, robot.name)
         self._radio = Radio(self._faults, f"{seed} {robot.name}")
         self._watchdog, self._back_s = Watchdog(), {"supervisor": 0.0, "pilot": 0.0}
+        self.walker = Walker(robot.body.legs) if robot.body.legs else None
         self._start("supervisor")
         self._start("pilot")
 
@@ -45,6 +47,8 @@ class Onboard:
         if self._is_up("supervisor", now_s):
             self._sense(readings, pose_stamp_s, hunt, now_s)
             report, orders, command = self.supervisor.tick(now_s)
+            if self.walker:
+                self.walker.on_orders(orders)
             if self._is_up("pilot", now_s):
                 wanted = self._faults.spoil(self.pilot.on_orders(orders), orders)
                 command = self.supervisor.on_wanted(wanted, now_s)
@@ -57,7 +61,11 @@ class Onboard:
     def _sense(self, readings: Readings, stamp_s: float, hunt: HuntState, now_s: float) -> None:
         senses = self.supervisor.senses
         self.supervisor.watchdog.update(True, now_s)
-        senses.on_odometry(readings.odometry, now_s)
+        if readings.odometry is not None:
+            senses.on_odometry(readings.odometry, now_s)
+        elif self.walker is not None:
+            senses.on_odometry(self.walker.odometry, now_s)
+            senses.fallen = self.walker.fallen
         if readings.scan is not None:
             senses.on_scan(readings.scan, now_s)
         if readings.battery is not None:

@@ -10,7 +10,8 @@ import numpy as np
 from packhunt.description import Lidar, RobotType
 from packhunt.readings import CONTROL_PERIOD_S, Battery, Odometry, Pose, Scan, Twist, wrap
 from packhunt.scenario.pursuit import PursuitScenario
-from packhunt.sim.model import SOLID_GROUP
+from packhunt.sim.limbs import Felt
+from packhunt.sim.physics import SOLID_GROUP
 from packhunt.sim.world import World
 
 # How far each wheel's radius and the track differ from the description: a guess at real tyres.
@@ -22,7 +23,8 @@ class Readings(NamedTuple):
     """None where a sensor has nothing new."""
 
     pose: Pose | None
-    odometry: Odometry
+    odometry: Odometry | None
+    """Legs have none: their controller works it out."""
     scan: Scan | None
     battery: Battery | None
     bumper: bool | None
@@ -63,6 +65,9 @@ class Scanner:
         self._world, self._lidar, self._rng = world, lidar, rng
         self.period_ticks = max(1, round(1 / (self._lidar.rate_hz * CONTROL_PERIOD_S)))
         self._body = world.model.body(f"{name}/base_link").id
+        # Rays start inside this body, and pass through it. Legs keep their links apart.
+        housing = mujoco.mj_name2id(world.model, mujoco.mjtObj.mjOBJ_BODY, f"{name}/{lidar.link}")
+        self._housing = max(housing, self._body)
         self._step_rad = math.tau / self._lidar.beams
         angles_rad = np.arange(self._lidar.beams) * self._step_rad
         rays = np.stack([np.cos(angles_rad), np.sin(angles_rad), 0 * angles_rad], axis=1)
@@ -81,7 +86,7 @@ class Scanner:
             (self._rays @ rotation.T).ravel(),
             self._groups,
             True,
-            self._body,
+            self._housing,
             self._hit,
             distances_m,
             None,
@@ -121,6 +126,9 @@ class Sensors:
             for pair, wheels in zip(enumerate(errors), world.wheels, strict=True)
         ]
 
+    def read_limbs(self, robot: int) -> Felt:
+        return self._world.limbs[robot].feel(self._rng)
+
     def _read(self, robot: int, error: list[float], wheels: list[float]) -> Readings:
         world, scanner, faults = self._world, self._scanners[robot], self._world.faults[robot]
         (x_m, y_m, yaw_rad), turn = self._history[0][robot], self._reads - 1 + robot
@@ -135,7 +143,7 @@ class Sensors:
         changed, self._bumpers[robot] = pressed != self._bumpers[robot], pressed
         return Readings(
             pose,
-            self._odometers[robot].read(wheels),
+            None if robot in world.limbs else self._odometers[robot].read(wheels),
             scan,
             world.batteries.reading(robot) if status_due else None,
             pressed if status_due or changed else None,

@@ -15,7 +15,7 @@ from packhunt.legs.gait import PERIOD_S, Observer, Pace
 from packhunt.readings import Floats
 from packhunt.sim.anatomy import Anatomy
 from packhunt.sim.legged import legged_model, on_floor, put_down, stand
-from packhunt.sim.model import PHYSICS_STEP_S
+from packhunt.sim.physics import PHYSICS_STEP_S
 from packhunt.sim.walking_reward import Reward
 from packhunt.sim.walking_variety import Variety, random_commands
 

@@ -1,4 +1,4 @@
-"""The physics. Robots move by their wheels alone and, like real bases, keep their last command."""
+"""The physics. Robots move by their motors alone. Wheels, like real bases, keep their last command."""
 
 import math
 
@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from packhunt import shapes
 from packhunt.faults import Faults
 from packhunt.messages import HuntState, Truth
-from packhunt.readings import CONTROL_PERIOD_S, Pose, Twist, all_finite
+from packhunt.readings import CONTROL_PERIOD_S, Floats, Pose, Twist, all_finite
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.sim.batteries import Batteries
-from packhunt.sim.model import FLOOR_GEOM, PHYSICS_STEP_S, build_model
+from packhunt.sim.limbs import Limbs
+from packhunt.sim.model import build_model
+from packhunt.sim.physics import FLOOR_GEOM, PHYSICS_STEP_S
 
 STEPS_PER_TICK = round(CONTROL_PERIOD_S / PHYSICS_STEP_S)
 BATTERY_TICKS = 5
@@ -40,15 +42,29 @@ class World:
         self._names = [robot.name for robot in scenario.robots]
         self._bodies = [robot.body for robot in scenario.robots]
         self._radii_m = np.array([body.radius_m for body in self._bodies])
-        # Each robot has a free joint, then its left and right wheel.
-        self._qpos = self.data.qpos.reshape(len(self._bodies), -1)
-        self._qvel = self.data.qvel.reshape(len(self._bodies), -1)
-        self._ctrl = self.data.ctrl.reshape(len(self._bodies), 2)
-        self._torques_nm = self.data.actuator_force.reshape(len(self._bodies), 2)
-        self._asked_radps, self._strengths = np.zeros_like(self._ctrl), np.ones_like(self._ctrl)
+        self._roots = [self.model.body(f"{name}/base_link").id for name in self._names]
+        roots = self.model.body_jntadr[self._roots]
+        self._qpos_at, self._qvel_at = self.model.jnt_qposadr[roots], self.model.jnt_dofadr[roots]
+        self._places = self._qpos_at[:, None] + np.arange(7)
+        self.limbs = {
+            index: Limbs(self.model, self.data, robot)
+            for index, robot in enumerate(scenario.robots)
+            if robot.body.legs
+        }
+        # The arrays below have a row for every robot, and those of the legged ones stay zero.
+        self._wheeled = [index for index, body in enumerate(self._bodies) if not body.legs]
+        motors = [
+            self.model.actuator(f"{self._names[index]}/{joint}").id
+            for index in self._wheeled
+            for joint in self._bodies[index].wheel_joints
+        ]
+        self._motors = np.array(motors, int).reshape(-1, 2)
+        joints = self.model.actuator_trnid[self._motors, 0]
+        self._angles, self._speeds = self.model.jnt_qposadr[joints], self.model.jnt_dofadr[joints]
+        self._asked_radps = np.zeros((len(self._bodies), 2))
+        self._strengths = np.ones_like(self._asked_radps)
         self._limits_radps = np.array([[body.wheel_limit_radps] for body in self._bodies])
         self._top_radps = self._limits_radps
-        self._roots = [self.model.body(f"{r.name}/base_link").id for r in scenario.robots]
         self.batteries = Batteries(scenario)
         self.faults = [Faults(scenario, robot.name) for robot in scenario.robots]
         self._contacts = self._drained_ticks = 0
@@ -66,7 +82,10 @@ class World:
     @property
     def wheels(self) -> list[list[float]]:
         """For each robot: its left and right wheel's angle in rad, then their speeds in rad/s."""
-        return np.hstack([self._qpos[:, -2:], self._qvel[:, -2:]]).tolist()
+        data = self.data
+        return self._by_robot(
+            np.hstack([data.qpos[self._angles], data.qvel[self._speeds]])
+        ).tolist()
 
     def is_touching(self, robot: int) -> bool:
         return any(self._roots[robot] in pair for pair in self._touching)
@@ -93,8 +112,11 @@ class World:
 
     def put(self, robot: int, pose: Pose) -> None:
         cos, sin = math.cos(pose.yaw_rad / 2), math.sin(pose.yaw_rad / 2)
-        self._qpos[robot, :7] = *pose[:2], self._bodies[robot].wheel_radius_m, cos, 0, 0, sin
-        self._qvel[robot] = 0
+        height_m, qvel_at = self._bodies[robot].wheel_radius_m, self._qvel_at[robot]
+        self.data.qpos[self._places[robot]] = *pose[:2], height_m, cos, 0, 0, sin
+        self.data.qvel[qvel_at : qvel_at + 8] = 0  # Its free joint, and two wheels.
+        if robot in self.limbs:
+            self.limbs[robot].stand()
 
     def command(self, robot: int, twist: Twist) -> None:
         self.drive(robot, self._bodies[robot].wheel_speeds_radps(twist))
@@ -110,15 +132,11 @@ class World:
             self._apply_faults()
         if self.ticks >= self._drained_ticks:
             self._drained_ticks += BATTERY_TICKS
-            self.batteries.step(
-                BATTERY_TICKS * CONTROL_PERIOD_S,
-                self._qpos[:, :2],
-                self._qvel[:, -2:],
-                self._torques_nm,
-            )
-            self._top_radps = self._limits_radps * (self.batteries.charge > 0)[:, None]
+            self._drain(BATTERY_TICKS * CONTROL_PERIOD_S)
         asked_radps = np.minimum(np.maximum(self._asked_radps, -self._top_radps), self._top_radps)
-        self._ctrl[:] = asked_radps * self._strengths
+        data.ctrl[self._motors] = (asked_radps * self._strengths)[self._wheeled]
+        for robot, limbs in self.limbs.items():
+            limbs.apply(steps * PHYSICS_STEP_S, powered=self.batteries.charge[robot] > 0)
         for _ in range(steps):
             mujoco.mj_step(model, data)
             if _any_bump(contact.geom):
@@ -130,7 +148,9 @@ class World:
         self._read_poses()
 
     def truth(self) -> Truth:
-        gap_m = shapes.least_gap_m(self._qpos, self._radii_m, self._scenario.arena.solids)
+        gap_m = shapes.least_gap_m(
+            self.data.qpos[self._places], self._radii_m, self._scenario.arena.solids
+        )
         return Truth(
             self.time_s,
             self.placed_for,
@@ -141,11 +161,29 @@ class World:
             self.batteries.fewest_charges,
         )
 
+    def _by_robot(self, of_wheeled: Floats) -> Floats:
+        if not self.limbs:
+            return of_wheeled
+        rows = np.zeros((len(self._bodies), of_wheeled.shape[1]))
+        rows[self._wheeled] = of_wheeled
+        return rows
+
+    def _drain(self, seconds: float) -> None:
+        speeds_radps = self._by_robot(self.data.qvel[self._speeds])
+        torques_nm = self._by_robot(self.data.actuator_force[self._motors])
+        work_w = np.maximum(speeds_radps * torques_nm, 0).sum(axis=1)
+        for robot, limbs in self.limbs.items():
+            work_w[robot], limbs.work_j = limbs.work_j / seconds, 0.0
+        self.batteries.step(seconds, self.data.qpos[self._places[:, :2]], speeds_radps, work_w)
+        self._top_radps = self._limits_radps * (self.batteries.charge > 0)[:, None]
+
     def _apply_faults(self) -> None:
         self._strengths[:] = 1.0
         for index, faults in enumerate(self.faults):
             for weak in faults.all_active("weak_motor", self.time_s):
                 self._strengths[index, int(weak.wheel == "right")] = weak.strength
+            if index in self.limbs:
+                self.limbs[index].topple(faults.active("topple", self.time_s) is not None)
             sag = faults.active("battery_sag", self.time_s)
             self.batteries.drain_factors[index] = sag.drain_factor if sag else 1.0
 
@@ -156,5 +194,5 @@ class World:
     def _read_poses(self) -> None:
         self.poses = [
             Pose(x_m, y_m, math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z)))
-            for x_m, y_m, _, w, x, y, z in self._qpos[:, :7].tolist()
+            for x_m, y_m, _, w, x, y, z in self.data.qpos[self._places].tolist()
         ]

@@ -1,0 +1,9 @@
+"""ros2 launch packhunt legged.launch.py [scenario:= backend:= seed:= view:= record:=]"""
+
+from launch import LaunchDescription
+
+from packhunt.graph.launch import describe
+
+
+def generate_launch_description() -> LaunchDescription:
+    return describe("legged")

@@ -1,0 +1,97 @@
+"""A legged robot as a base: a velocity in, odometry out, and BSAC's guarded torques in between."""
+
+import math
+
+import numpy as np
+
+from bsac_pkg import Policy
+from packhunt.description.legged import LeggedDescription
+from packhunt.legs.controller import Metronome
+from packhunt.legs.gait import PERIOD_S, Gait, up
+from packhunt.legs.guard import JointGuard
+from packhunt.legs.odometry import LegOdometry
+from packhunt.messages import Orders
+from packhunt.needs.senses import Input
+from packhunt.readings import ORIGIN, STOP, Floats, Odometry, Pose, Twist, all_finite, wrap
+from packhunt.scenario.joints import GuardLimits
+
+COMMAND_TIMEOUT_S = 0.25
+# The trunk surges with every step, which nobody who reads its speed wants to know.
+SMOOTHING_S = 0.15
+# Limp, it rests on its knees and can rise from there, so only its tilt tells of a fall.
+LIMITS = GuardLimits(fall_height_m=0, fall_tilt_deg=45, damping_nms_per_rad=0.2, timeout_periods=5)
+
+
+def load_gait(legs: LeggedDescription) -> Policy:
+    """Raises ValueError unless the description's policy walks on the description's joints."""
+    assert legs.gait is not None
+    beside = legs.path.parent / legs.gait.policy
+    try:
+        policy = Policy.load(beside if beside.is_file() else legs.gait.policy)
+        if set(Gait(policy).joint_names) != {joint.name for joint in legs.joints}:
+            raise ValueError("it was trained on other joints; train it on this description")
+    except (OSError, ValueError) as error:
+        raise ValueError(f"{legs.path}: <gait policy>: {error}") from None
+    return policy
+
+
+class Walker:
+    """To stop is to stand, which takes the policy. It is limp until its supervisor is armed."""
+
+    def __init__(self, legs: LeggedDescription) -> None:
+        policy = load_gait(legs)
+        self._gait, self._guard = Gait(policy), JointGuard(policy.interface, LIMITS)
+        self.body = self._guard.body
+        self.odometry = Odometry(ORIGIN, STOP)
+        self._feet, self._metronome = LegOdometry(legs, self.body.names), Metronome(PERIOD_S)
+        self._wanted = Input("command", COMMAND_TIMEOUT_S, STOP)
+        self._armed, self._read_s = False, -math.inf
+
+    @property
+    def fallen(self) -> bool:
+        return self._guard.fallen
+
+    def on_orders(self, orders: Orders) -> None:
+        self._armed = orders.armed
+        self._guard.being_placed = orders.being_placed or not orders.armed
+
+    def command(self, wanted: Twist, now_s: float) -> None:
+        self._wanted.update(wanted, now_s, all_finite(*wanted))
+
+    def efforts_nm(self, now_s: float) -> Floats | None:
+        """Call after each reading of the joints. None if it is not yet time."""
+        body, guard = self.body, self._guard
+        if not self._metronome.beats(now_s):
+            return None
+        wanted_nm = limp_nm = np.zeros(len(body.names))
+        if self.is_feeling(now_s):
+            self._reckon(now_s)
+            speed_mps, turn_radps = STOP if self._wanted.fault(now_s) else self._wanted.value
+            command = speed_mps, 0.0, turn_radps
+            wanted_nm = self._gait.torques_nm(*body.joints.value, body.imu.value, command)
+        efforts_nm = guard.on_wanted(body.names, wanted_nm.tolist(), now_s)
+        if guard.fault(now_s) or not self._armed:
+            self._gait.reset()
+        return efforts_nm if self._armed else limp_nm
+
+    def is_feeling(self, now_s: float) -> bool:
+        """Whether its readings, and so its odometry, can be used."""
+        return not (self.body.joints.fault(now_s) or self.body.imu.fault(now_s))
+
+    def _reckon(self, now_s: float) -> None:
+        body, imu = self.body, self.body.imu.value
+        trunk = self._feet.estimate(*body.joints.value, imu)
+        body.on_trunk(trunk, now_s)
+        step_s, self._read_s = min(abs(now_s - self._read_s), body.timeout_s), now_s
+        forward_mps, left_mps, _ = (0.0, 0.0, 0.0) if self.fallen else trunk.velocity_mps
+        turn_radps = sum(a * b for a, b in zip(up(imu), imu.turn_radps, strict=True))
+        pose, twist = self.odometry
+        x_m, y_m = pose.to_world(forward_mps * step_s, left_mps * step_s)
+        weight = 1 - math.exp(-step_s / SMOOTHING_S)
+        self.odometry = Odometry(
+            Pose(x_m, y_m, wrap(pose.yaw_rad + turn_radps * step_s)),
+            Twist(
+                twist.speed_mps + weight * (forward_mps - twist.speed_mps),
+                twist.turn_radps + weight * (turn_radps - twist.turn_radps),
+            ),
+        )
