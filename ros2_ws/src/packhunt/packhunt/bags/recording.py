@@ -173,14 +173,14 @@ def _topic(channel: Channel, columns: Columns, start_ns: int, simulated: bool) -
         stamped_s = columns["stamp_s"] - start_ns / 1e9
         if (abs(stamped_s - logged_s)[columns["fits"]] < MAX_LOGGING_LAG_S).all():
             time_s = stamped_s
-    fits = columns.pop("fits", np.ones(len(time_s), bool))
+    kind = kind_of(channel)
+    fits = columns.pop("fits", np.full(len(time_s), kind is None))
     if not fits.all() or (time_s[1:] < time_s[:-1]).any():
         rows = np.flatnonzero(fits)[time_s[fits].argsort(kind="stable")]
         time_s = time_s[rows]
         for name in columns:
             columns[name] = columns[name][rows]
     logged_s.sort()
-    kind = kind_of(channel)
     return Topic(channel.topic, channel.type, kind.name if kind else "", logged_s, time_s, columns)
 
 

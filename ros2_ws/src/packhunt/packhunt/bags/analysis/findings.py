@@ -17,6 +17,8 @@ LOW_CHARGE = 0.15
 OFTEN_SATURATED = 0.25
 MIN_NOTED_STOP_S = 2.0
 MIN_STALL_S = 1.0
+# Robots count themselves cut off until the first hunt's start reaches them.
+FIRST_WORD_S = 0.25
 STEADY_KINDS = ("odometry", "pose", "scan", "battery", "truth")
 MAX_LOG_LINES, MAX_LOG_LETTERS = 20, 300
 OUTCOMES = {
@@ -115,7 +117,7 @@ def _of_stops(name: str, robot: Robot, summary: Summary) -> Iterator[Finding]:
     for override in robot.overrides:
         start_s, end_s = override.start_s, override.start_s + override.duration_s
         is_told = any(a < end_s and start_s < b for a, b in told[override.reason])
-        if end_s > began_s and start_s < ended_s and not is_told:
+        if end_s > began_s + FIRST_WORD_S * bool(rounds) and start_s < ended_s and not is_told:
             alike[override.reason].append(override)
     for reason, group in alike.items():
         total_s = sum(one.start_s + one.duration_s - max(one.start_s, began_s) for one in group)
