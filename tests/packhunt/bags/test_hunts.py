@@ -158,6 +158,14 @@ def test_a_silent_supervisor_shows_as_such_with_its_watchdogs_stop(script, tmp_p
     assert "watchdog" in robot.stops[0].reason
 
 
+def test_topics_with_outside_names_go_to_their_robot(script, tmp_path):
+    wolf = RobotFacts("wolf0", "predator", topics={"odom": "/tb3_7/wheel_odom"})
+    manifest = Manifest(Setting("pursuit", (wolf,)), "staged", "", 0, "hardware")
+    bag = script.circle("/tb3_7/wheel_odom", 1).save(tmp_path / "bag.mcap", manifest=manifest)
+    paths_m = {name: robot.path_m for name, robot in analyse(bag).summary.robots.items()}
+    assert paths_m == {"wolf0": approx(0.1, abs=1e-5)}
+
+
 def test_joint_runs_give_torque_saturation_and_falls(script, tmp_path):
     for tick in range(1421):  # Episodes of 1000 steps, which is all, and of 400.
         time_s, running = tick * 0.008, 10 <= tick < 1010 or 1020 <= tick < 1420

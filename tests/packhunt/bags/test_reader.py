@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import struct
 from contextlib import closing
 
 import numpy as np
@@ -84,7 +85,7 @@ def test_a_chunk_that_fails_its_checksum_is_left_out_and_the_rest_is_read(script
     stored[stored.index(b"odom\0", 100_000) + 20] ^= 0xFF
     bag.write_bytes(stored)
     summary = analyse(bag).summary
-    assert "1 damaged chunk" in summary.problems[0]
+    assert "1 of its chunks" in summary.problems[0]
     assert 370 < summary.messages < 401 and summary.duration_s == 20
 
 
@@ -143,6 +144,14 @@ def test_one_undecodable_topic_is_named_and_the_others_are_analysed(script, tmp_
         "1 of 1 messages on /scan"
     ]
     assert summary.partial and path_m(summary) == approx(2.0, abs=1e-4)
+
+
+def test_a_bags_own_definition_of_a_type_comes_before_the_standard():
+    idl = "module geometry_msgs { module msg { struct Pose2D { float y; double x; }; }; };"
+    data = b"\0\1\0\0" + struct.pack("<f4xd", 2, 3)
+    channel, batch = Channel("/p", "geometry_msgs/msg/Pose2D", "cdr", idl), Batch.of([(0, 0, data)])
+    found, fits = extract(channel, ["x", "y"], data, batch.starts, batch.ends)
+    assert (found["x"], found["y"], fits) == (3, 2, True)
 
 
 def test_a_bag_past_the_limit_is_refused(script, tmp_path, monkeypatch):

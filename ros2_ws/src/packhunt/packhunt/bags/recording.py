@@ -66,7 +66,7 @@ class _Table:
     """Columns that grow in place, so that no second copy of them is ever needed."""
 
     def __init__(self) -> None:
-        self.rows = 0
+        self._rows = 0
         self._data: dict[str, bytearray] = {}
         self._blanks: Columns = {}
 
@@ -79,11 +79,11 @@ class _Table:
             if name not in self._data and not (name.startswith(EFFORT) and np.isnan(values).all()):
                 fill = np.nan if values.dtype.kind == "f" else 0
                 self._blanks[name] = np.full((1, *values.shape[1:]), fill, values.dtype)
-                self._data[name] = bytearray(self._blanks[name].tobytes() * self.rows)
+                self._data[name] = bytearray(self._blanks[name].tobytes() * self._rows)
         for name, blank in self._blanks.items():
             values = columns[name] if name in columns else blank.repeat(count, axis=0)
             self._data[name] += values.astype(blank.dtype, copy=False).tobytes()
-        self.rows += count
+        self._rows += count
 
     def take(self) -> Columns:
         return {
@@ -114,22 +114,21 @@ def load(bag: Bag, on_progress: Callable[[int], None] = lambda _: None) -> Recor
     channels = {(channel.topic, channel.type): channel for channel in contents.channels}
     topics = [_topic(c, tables[key].take(), start_ns, simulated) for key, c in channels.items()]
     manifest = _manifest(contents)
-    for topic in topics:
-        if (
-            topic.name in BY_TOPIC
-            and not len(topic.time_s)
-            and RECORD_NAME not in contents.metadata
-        ):
-            topic.kind, topic.time_s = "", topic.logged_s  # Someone else's topic of that name.
-        if topic.undecodable and topic.kind != "log":  # No figure comes from a log.
-            contents.problems.append(
-                f"{topic.undecodable} of {len(topic.logged_s)} messages on {topic.name} "
-                f"cannot be decoded as {topic.type}"
-            )
+    problems = contents.problems + _undecodable(topics, RECORD_NAME in contents.metadata)
     duration_s = (end_ns - start_ns) / 1e9
-    return Recording(
-        topics, list(words), start_ns, duration_s, simulated, manifest, contents.problems
-    )
+    return Recording(topics, list(words), start_ns, duration_s, simulated, manifest, problems)
+
+
+def _undecodable(topics: list[Topic], is_ours: bool) -> list[str]:
+    for topic in topics:
+        if topic.name in BY_TOPIC and not (is_ours or len(topic.time_s)):
+            topic.kind, topic.time_s = "", topic.logged_s  # Someone else's topic of that name.
+    return [
+        f"{topic.undecodable} of {len(topic.logged_s)} messages on {topic.name} "
+        f"cannot be decoded as {topic.type}"
+        for topic in topics
+        if topic.undecodable and topic.kind != "log"  # No figure comes from a log.
+    ]
 
 
 def _tabulate(
@@ -159,9 +158,8 @@ def _tabulate(
         end = 0
         for channel, own in members:
             start, end = end, end + len(own)
-            tables[channel.topic, channel.type].append(
-                {n: v[start:end] for n, v in columns.items()}
-            )
+            part = {name: values[start:end] for name, values in columns.items()}
+            tables[channel.topic, channel.type].append(part)
 
 
 def _topic(channel: Channel, columns: Columns, start_ns: int, simulated: bool) -> Topic:

@@ -23,8 +23,8 @@ PART = re.compile(r"odom(etry)?|wheels?|ekf|amcl|mobile_base|.*_controller|.*_dr
 NOT_A_PLACE = re.compile(r"goal|initial|target|setpoint|waypoint|clicked")
 USUAL_NAMES = ("odom", "pose", "cmd_vel", "battery_state", "scan", "effort")
 WANTED = {"cmd_vel_wanted": "wanted", "effort_wanted": "wanted efforts"}
-# Recordings without a manifest are from a release that had only this type.
-FIRST_TYPE = "burger"
+# What a run that was recorded without a manifest is taken to have had.
+DEFAULT_TYPE = "burger"
 DEFAULT_ARENA = ArenaFacts((16, 16), 0.5)
 
 Segments = tuple[str, ...]
@@ -97,7 +97,7 @@ def _known_robots(recording: Recording) -> list[RobotFacts]:
         return []
     names = [seats[seat] for seat in sorted(seats)]
     prey = {name for word in np.unique(hunt["loose"]) for name in recording.words[word].split("\n")}
-    radius_m = robot_type(FIRST_TYPE).radius_m
+    radius_m = robot_type(DEFAULT_TYPE).radius_m
     return [RobotFacts(n, "prey" if n in prey else "predator", radius_m) for n in names]
 
 

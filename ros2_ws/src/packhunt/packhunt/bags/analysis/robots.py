@@ -27,8 +27,7 @@ class Trace:
     radius_m: float | None
     spells: list[needs.Spell]
     series: dict[str, Series] = field(default_factory=dict)
-    """Any of wanted_mps, sent_mps, achieved_mps, the same in radps, gap_m, lidar_m, charge and
-    height_m."""
+    """Any of {wanted,sent,achieved}_{mps,radps}, gap_m, lidar_m, charge and height_m."""
     efforts_nm: dict[str, Series] = field(default_factory=dict)
 
 
@@ -50,9 +49,8 @@ def examine(
     member: Member, recording: Recording, track: Track | None, rounds: list[Round]
 ) -> tuple[Robot, Trace]:
     sources, facts = member.sources, member.facts
-    robot = Robot(
-        facts.role if facts else None, {use: topic.name for use, topic in sources.items()}
-    )
+    used = {use: topic.name for use, topic in sources.items()}
+    robot = Robot(facts.role if facts else None, used)
     trace = Trace(track, facts.radius_m if facts else None, needs.spells_of(member.name, recording))
     trace.efforts_nm = joints.efforts_of(sources.get("joints"))
     robot.joints, robot.needs_s = joints.joints(member, rounds), needs.seconds_under(trace.spells)
@@ -73,10 +71,8 @@ def examine(
         robot.overrides += needs.watchdog_stops(motors, recording, until_s)
         robot.overrides.sort(key=lambda override: override.start_s)
     if "wanted efforts" in sources:  # Between episodes it is held, and within them it falls.
-        if "odometry" in sources:
-            trace.series["height_m"] = Series(
-                sources["odometry"].time_s, sources["odometry"]["z_m"]
-            )
+        if topic := sources.get("odometry"):
+            trace.series["height_m"] = Series(topic.time_s, topic["z_m"])
     elif achieved:
         robot.stops = stops.stops(achieved, sent, robot.overrides, trace.spells)
 
@@ -84,9 +80,8 @@ def examine(
         robot.battery = energy.battery(topic, facts.capacity_wh if facts else None)
         if charge := energy.charge_of(topic):
             trace.series["charge"] = charge
-    if (topic := sources.get("scan")) and (
-        seen := Series(topic.time_s, topic["nearest_m"]).finite()
-    ):
+    scan = sources.get("scan")
+    if scan and (seen := Series(scan.time_s, scan["nearest_m"]).finite()):
         robot.nearest_return, trace.series["lidar_m"] = proximity.nearest_return(seen), seen
     return robot, trace
 

@@ -1,23 +1,34 @@
 // The replay from above. It shows only robots that share a frame with the chosen one.
 
-const MAP_MARGIN = 30, MAX_NAMED = 16, CROWDED = 40, MAX_TRAIL_POINTS = 1500;
+const MAP_MARGIN = 30,
+  MAX_NAMED = 16,
+  CROWDED = 40,
+  MAX_TRAIL_POINTS = 1500;
 
 function drawMap(canvas, { bag, robot: chosen, time_s, from_s, to_s }) {
   const { pen, width, height } = fresh(canvas);
   const frame = chosen.frame ?? bag.robots.find((robot) => robot.frame !== null)?.frame;
   const robots = bag.robots.filter((robot) => robot.frame !== null && robot.frame === frame);
-  if (!robots.length) return label(pen, "This bag holds no positions.", width / 2, height / 2, "center");
+  if (!robots.length)
+    return label(pen, "This bag holds no positions.", width / 2, height / 2, "center");
   const arena = robots[0].radius_m ? bag.arena : null;
   const [xs, ys] = ["x_m", "y_m"].map((axis, n) =>
     arena
       ? [-arena.cell_m, (arena.cells[n] + 1) * arena.cell_m]
-      : extent(robots.map((robot) => (robot[axis] ??= extent([robot.series[axis]])))).map((end, k) => end + k - 0.5));
-  const scale = Math.min((width - 2 * MAP_MARGIN) / (xs[1] - xs[0]), (height - MAP_MARGIN) / (ys[1] - ys[0]));
+      : extent(robots.map((robot) => (robot[axis] ??= extent([robot.series[axis]])))).map(
+          (end, k) => end + k - 0.5,
+        ),
+  );
+  const scale = Math.min(
+    (width - 2 * MAP_MARGIN) / (xs[1] - xs[0]),
+    (height - MAP_MARGIN) / (ys[1] - ys[0]),
+  );
   const at = (x_m, y_m) => [
     width / 2 + (x_m - (xs[0] + xs[1]) / 2) * scale,
     height / 2 - 7 - (y_m - (ys[0] + ys[1]) / 2) * scale,
   ];
-  const around = ([low, high], pixels) => [-1, 1].map((side) => (low + high + (side * pixels) / scale) / 2);
+  const around = ([low, high], pixels) =>
+    [-1, 1].map((side) => (low + high + (side * pixels) / scale) / 2);
   if (arena) drawFloor(pen, at, xs, ys);
   else drawFloor(pen, at, around(xs, width - 2 * MAP_MARGIN), around(ys, height - MAP_MARGIN));
   if (arena) drawArena(pen, at, scale, arena);
@@ -26,39 +37,67 @@ function drawMap(canvas, { bag, robot: chosen, time_s, from_s, to_s }) {
   // Trails start with the hunt, since robots may have been carried to their starts.
   const round = bag.rounds.findLastIndex(([, start_s]) => start_s <= time_s);
   const now = frameAt(bag, time_s);
-  const [first, last] = (bag.rounds.length ? bag.rounds[round]?.slice(1) ?? [time_s, time_s] : [from_s, to_s])
-    .map((end_s) => frameAt(bag, end_s));
-  const place = ({ series }, n) => ((series.x_m[n] ?? null) === null ? null : at(series.x_m[n], series.y_m[n]));
+  const [first, last] = (
+    bag.rounds.length ? (bag.rounds[round]?.slice(1) ?? [time_s, time_s]) : [from_s, to_s]
+  ).map((end_s) => frameAt(bag, end_s));
+  const place = ({ series }, n) =>
+    (series.x_m[n] ?? null) === null ? null : at(series.x_m[n], series.y_m[n]);
   const trail = (robot, a, b) => {
     const stride = Math.ceil((b - a + 1) / MAX_TRAIL_POINTS);
     return Array.from({ length: (b - a) / stride + 1 }, (_, n) => place(robot, a + n * stride));
   };
   for (const robot of robots) {
     stroke(pen, trail(robot, Math.min(now, last), last - 1), `${robot.colour}55`, 1.5, [3, 4]);
-    stroke(pen, trail(robot, first, Math.min(now, last - 1)), robot.colour, robot === chosen ? 2.5 : 1.5);
+    stroke(
+      pen,
+      trail(robot, first, Math.min(now, last - 1)),
+      robot.colour,
+      robot === chosen ? 2.5 : 1.5,
+    );
   }
   const shown = robots.filter((robot) => place(robot, now));
   const prey = shown.filter((robot) => robot.role === "prey");
   for (const robot of shown) {
-    const radius = Math.max((robot.radius_m ?? 0) * scale, 5), [x, y] = place(robot, now);
-    const need = spellAt(robot, time_s)?.[2] ?? "none", yaw = robot.series.yaw_rad[now] ?? 0;
+    const radius = Math.max((robot.radius_m ?? 0) * scale, 5),
+      [x, y] = place(robot, now);
+    const need = spellAt(robot, time_s)?.[2] ?? "none",
+      yaw = robot.series.yaw_rad[now] ?? 0;
     if (need !== "none") disc(pen, x, y, radius + 6, `${needColour(need)}77`);
     disc(pen, x, y, radius, robot.colour);
-    stroke(pen, [[x, y], [x + (radius + 5) * Math.cos(yaw), y - (radius + 5) * Math.sin(yaw)]], INK, 1.5);
+    stroke(
+      pen,
+      [
+        [x, y],
+        [x + (radius + 5) * Math.cos(yaw), y - (radius + 5) * Math.sin(yaw)],
+      ],
+      INK,
+      1.5,
+    );
     if (shown.length > MAX_NAMED && robot !== chosen) continue;
     // Predators crowd round a prey, so their names go on the far side, and its own gives way.
     const apart = (other) => Math.hypot(...place(other, now).map((pixel, n) => pixel - [x, y][n]));
-    const near = (others) => others.find((other) => other !== robot && apart(other) < radius + CROWDED);
+    const near = (others) =>
+      others.find((other) => other !== robot && apart(other) < radius + CROWDED);
     if (robot.role === "prey" && near(shown)) continue;
-    const [dx, dy] = near(prey) ? place(near(prey), now).map((pixel, n) => [x, y][n] - pixel) : [0, -1];
-    const side = Math.abs(dx) > Math.abs(dy) ? Math.sign(dx) : 0, reach = radius + 8;
-    label(pen, robot.name, x + side * reach, y + (side ? 0 : Math.sign(dy) * (reach + 3)),
-      ["right", "center", "left"][side + 1], INK);
+    const [dx, dy] = near(prey)
+      ? place(near(prey), now).map((pixel, n) => [x, y][n] - pixel)
+      : [0, -1];
+    const side = Math.abs(dx) > Math.abs(dy) ? Math.sign(dx) : 0,
+      reach = radius + 8;
+    label(
+      pen,
+      robot.name,
+      x + side * reach,
+      y + (side ? 0 : Math.sign(dy) * (reach + 3)),
+      ["right", "center", "left"][side + 1],
+      INK,
+    );
   }
 }
 
 function drawFloor(pen, at, xs, ys) {
-  const [left, bottom] = at(xs[0], ys[0]), [right, top] = at(xs[1], ys[1]);
+  const [left, bottom] = at(xs[0], ys[0]),
+    [right, top] = at(xs[1], ys[1]);
   const count = (span) => (8 * span) / Math.max(xs[1] - xs[0], ys[1] - ys[0]);
   pen.fillStyle = "#fafbfc";
   pen.fillRect(left, top, right - left, bottom - top);
@@ -74,14 +113,26 @@ function drawFloor(pen, at, xs, ys) {
 
 function drawArena(pen, at, scale, { cells, cell_m, obstacles, docks_m, geofence_m }) {
   const box = ([x0, y0], [x1, y1]) => [at(x0, y0), at(x1, y0), at(x1, y1), at(x0, y1), at(x0, y0)];
-  const inset = (n) => box([n * cell_m, n * cell_m], cells.map((count) => (count - n) * cell_m));
+  const inset = (n) =>
+    box(
+      [n * cell_m, n * cell_m],
+      cells.map((count) => (count - n) * cell_m),
+    );
   stroke(pen, inset(-1), INK, 2.5);
   stroke(pen, inset(1), `${PREY}77`, 1, [6, 4]);
-  label(pen, "escape line", ...at(cell_m, cell_m).map((pixel, n) => pixel + [2, 9][n]), "left", `${PREY}aa`);
+  label(
+    pen,
+    "escape line",
+    ...at(cell_m, cell_m).map((pixel, n) => pixel + [2, 9][n]),
+    "left",
+    `${PREY}aa`,
+  );
   if (geofence_m) stroke(pen, box(...geofence_m), NEEDS.safety, 1.5, [2, 3]);
-  for (const dock_m of docks_m) disc(pen, ...at(...dock_m), Math.max(0.12 * scale, 5), `${NEEDS.basic}77`);
+  for (const dock_m of docks_m)
+    disc(pen, ...at(...dock_m), Math.max(0.12 * scale, 5), `${NEEDS.basic}77`);
   for (const { at_m, size_m, radius_m, mapped } of obstacles) {
-    const [x, y] = at(...at_m), [wide, deep] = (size_m ?? [0, 0]).map((side) => side * scale);
+    const [x, y] = at(...at_m),
+      [wide, deep] = (size_m ?? [0, 0]).map((side) => side * scale);
     disc(pen, x, y, (radius_m ?? 0) * scale, mapped ? "#8993a0" : "#c5ccd4");
     pen.fillRect(x - wide / 2, y - deep / 2, wide, deep);
   }

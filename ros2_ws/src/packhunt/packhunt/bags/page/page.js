@@ -2,18 +2,28 @@
 
 const data = JSON.parse(byId("data").textContent);
 const view = { bag: null, robot: null, time_s: 0, from_s: 0, to_s: 1 };
-let charts = [], playing = null;
+let charts = [],
+  playing = null;
 
 function tableOf({ title, heads, rows, omitted }) {
   const numeric = heads.map((_, n) => n > 0 && rows.some((row) => /^\d/.test(row[n])));
   const line = (tag, cells) =>
-    element("tr", {}, ...cells.map((cell, n) => element(tag, { className: numeric[n] ? "number" : "" }, cell)));
+    element(
+      "tr",
+      {},
+      ...cells.map((cell, n) => element(tag, { className: numeric[n] ? "number" : "" }, cell)),
+    );
   const body = element("tbody", {}, ...rows.map((row) => line("td", row)));
   const table = element("table", {}, element("thead", {}, line("th", heads)), body);
-  return [element("h2", {}, title), element("div", { className: "scroll" }, table), ...more(omitted)];
+  return [
+    element("h2", {}, title),
+    element("div", { className: "scroll" }, table),
+    ...more(omitted),
+  ];
 }
 
-const more = (count) => (count ? [element("p", { className: "hint" }, `${count} more are in --json and --csv.`)] : []);
+const more = (count) =>
+  count ? [element("p", { className: "hint" }, `${count} more are in --json and --csv.`)] : [];
 
 function findingOf({ time_s, severity, robot, text }) {
   const onclick = () => {
@@ -21,7 +31,12 @@ function findingOf({ time_s, severity, robot, text }) {
     if (time_s !== null) jump(time_s);
   };
   const when = element("span", {}, time_s === null ? "" : `${time_s.toFixed(1)} s`);
-  return element("button", { className: `row ${severity}`, onclick }, when, element("span", {}, text));
+  return element(
+    "button",
+    { className: `row ${severity}`, onclick },
+    when,
+    element("span", {}, text),
+  );
 }
 
 function show(bag) {
@@ -34,19 +49,32 @@ function show(bag) {
   }
   document.title = byId("name").textContent = bag.name;
   byId("provenance").textContent = bag.provenance.join(" · ");
-  byId("problems").replaceChildren(...bag.problems.map((text) => element("li", {}, `Partial: ${text}.`)));
+  byId("problems").replaceChildren(
+    ...bag.problems.map((text) => element("li", {}, `Partial: ${text}.`)),
+  );
   byId("headline").replaceChildren(
-    ...bag.headline.map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))));
+    ...bag.headline.map(([name, value]) =>
+      element("div", {}, element("dt", {}, name), element("dd", {}, value)),
+    ),
+  );
   byId("findings").replaceChildren(...bag.findings.map(findingOf), ...more(bag.omitted_findings));
   if (!bag.findings.length) byId("findings").append("Nothing stands out.");
-  byId("tables").replaceChildren(...bag.tables.map((table) => element("section", { className: "card" }, ...tableOf(table))));
+  byId("tables").replaceChildren(
+    ...bag.tables.map((table) => element("section", { className: "card" }, ...tableOf(table))),
+  );
   byId("now").replaceChildren(...bag.robots.map((robot) => robot.row));
-  byId("round").replaceChildren(new Option("Whole bag", -1), ...bag.rounds.map(([text], n) => new Option(text, n)));
+  byId("round").replaceChildren(
+    new Option("Whole bag", -1),
+    ...bag.rounds.map(([text], n) => new Option(text, n)),
+  );
   byId("round").hidden = !bag.rounds.length;
   byId("replay").classList.toggle("bare", !bag.robots.length);
-  byId("footer").textContent = `Made by packhunt bag. Times are from the bag's first message. ` +
+  byId("footer").textContent =
+    `Made by packhunt bag. Times are from the bag's first message. ` +
     `Replay and plots are sampled every ${bag.step_s.toPrecision(2)} s; the figures use every message.`;
-  [...byId("comparison").querySelectorAll("tbody tr")].forEach((row, n) => row.classList.toggle("chosen", data.bags[n] === bag));
+  [...byId("comparison").querySelectorAll("tbody tr")].forEach((row, n) =>
+    row.classList.toggle("chosen", data.bags[n] === bag),
+  );
   // It opens on the first hunt's end, where the picture has the most to tell.
   view.time_s = bag.rounds.length ? bag.rounds[0][2] - 2 * bag.step_s : bag.duration_s;
   choose(bag.robots[0]);
@@ -63,7 +91,9 @@ function choose(robot) {
 function zoom(from_s, to_s) {
   Object.assign(view, { from_s, to_s: Math.max(to_s, from_s + view.bag.step_s) });
   Object.assign(byId("scrub"), { min: view.from_s, max: view.to_s });
-  byId("round").value = view.bag.rounds.findIndex((round) => round[1] === from_s && round[2] === to_s);
+  byId("round").value = view.bag.rounds.findIndex(
+    (round) => round[1] === from_s && round[2] === to_s,
+  );
   for (const chart of charts) chart.draw();
   seek(view.time_s);
 }
@@ -76,7 +106,8 @@ function seek(time_s) {
   drawMap(byId("map"), view);
   for (const chart of charts) chart.point();
   for (const robot of view.bag.robots) {
-    const [, speed, doing] = robot.row.children, spell = spellAt(robot, view.time_s);
+    const [, speed, doing] = robot.row.children,
+      spell = spellAt(robot, view.time_s);
     const speed_mps = robot.series.achieved_mps?.[frameAt(view.bag, view.time_s)] ?? null;
     speed.textContent = speed_mps === null ? "" : `${Math.abs(speed_mps).toFixed(2)} m/s`;
     doing.title = spell?.[3] ?? "";
@@ -105,7 +136,8 @@ function advance(before_ms, now_ms) {
 byId("play").onclick = toggle;
 byId("scrub").oninput = ({ target }) => seek(+target.value);
 byId("time").onchange = ({ target }) => jump(+target.value);
-byId("round").onchange = ({ target }) => zoom(...(view.bag.rounds[target.value]?.slice(1) ?? [0, view.bag.duration_s]));
+byId("round").onchange = ({ target }) =>
+  zoom(...(view.bag.rounds[target.value]?.slice(1) ?? [0, view.bag.duration_s]));
 onresize = () => zoom(view.from_s, view.to_s);
 onkeydown = (event) => {
   if (event.key !== " " || event.target !== document.body) return;
@@ -115,6 +147,8 @@ onkeydown = (event) => {
 if (data.comparison) {
   byId("comparison").hidden = false;
   byId("comparison").append(...tableOf(data.comparison));
-  byId("comparison").querySelectorAll("tbody tr").forEach((row, n) => (row.onclick = () => show(data.bags[n])));
+  byId("comparison")
+    .querySelectorAll("tbody tr")
+    .forEach((row, n) => (row.onclick = () => show(data.bags[n])));
 }
 show(data.bags[0]);

@@ -66,7 +66,7 @@ class McapFile:
             raise error if isinstance(error, Damage) else Damage("has a damaged record") from None
         yield self._flush()
         if self._bad_chunks:
-            raise Damage(f"has {self._bad_chunks} damaged chunks, which were left out")
+            raise Damage(f"is damaged in {self._bad_chunks} of its chunks")
         if self._read < self._promised:
             raise Damage(f"holds {self._read} of the {self._promised} messages in its index")
 
@@ -111,9 +111,9 @@ class McapFile:
 
     def _read_chunk(self, length: int) -> None:
         stream, began = self._stream, self._stream.tell()
-        size, crc, name_size = CHUNK.unpack(take(self._stream, CHUNK.size))
-        compression = take(self._stream, name_size).decode()
-        stored = int.from_bytes(take(self._stream, 8), "little")
+        size, crc, name_size = CHUNK.unpack(take(stream, CHUNK.size))
+        compression = take(stream, name_size).decode()
+        stored = int.from_bytes(take(stream, 8), "little")
         if index := self._bulky.get(began - RECORD.size):
             self._pick_from_chunk(index)
             stream.seek(began + length + index.message_index_length)
