@@ -62,5 +62,5 @@ def _check_real(run: Run, scenario: Scenario) -> None:
         raise InputError(f"backend: {unwired[0]} has legs; give it `driver: dynamixel` and a port")
     if run.simulated and sum(1.25 if r.body.legs else 1 for r in robots) > MAX_EMULATED_ROBOTS:
         raise InputError(
-            f"backend: at most {MAX_EMULATED_ROBOTS} robots can be emulated, and fewer with legs; use sim"
+            f"backend: at most {MAX_EMULATED_ROBOTS} wheeled robots can be emulated; use sim"
         )

@@ -1,4 +1,4 @@
-"""The physics. Robots move by their motors alone. Wheels, like real bases, keep their last command."""
+"""Robots move by their motors alone. Wheels keep their last command, as real ones do."""
 
 import math
 

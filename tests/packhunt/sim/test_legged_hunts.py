@@ -1,0 +1,131 @@
+"""Quadrupeds in the hunts' world, moved by BSAC's torques alone."""
+
+import math
+import threading
+import time
+
+import numpy as np
+import pytest
+
+from packhunt.description import robot_type
+from packhunt.errors import InputError
+from packhunt.graph.devices import open_servos
+from packhunt.graph.loading import load_checked
+from packhunt.graph.run import Run
+from packhunt.legs.walker import Walker
+from packhunt.messages import Orders
+from packhunt.readings import Twist
+from packhunt.scenario.load import load
+from packhunt.scenario.pursuit import PursuitScenario
+from packhunt.sim.floor import Floor
+from packhunt.sim.loop import Loop
+
+PREY = {"name": "rabbit", "role": "prey"}
+
+
+def pack(types, **keys):
+    robots = [{"name": f"wolf{n}", "type": kind} for n, kind in enumerate(types, 1)]
+    arena = {"cells": (11, 11), "cell_m": load("legged").arena.cell_m}
+    return PursuitScenario(robots=[*robots, PREY], arena=arena, **keys)
+
+
+def test_legs_and_wheels_capture_together_and_legs_pay_for_their_work():
+    loop = Loop(pack(["quad", "burger", "quad", "burger"], layout="typical"), seed=1)
+    (result,) = loop.results(1)
+    assert (result.outcome, result.contacts) == ("captured", 0)
+    assert not any(robot.walker.fallen for robot in loop.robots if robot.walker)
+    body = robot_type("quad")
+    drawn_w = (1 - loop.world.batteries.charge[0]) * 3600 * body.capacity_wh / loop.time_s
+    assert body.idle_w + 0.5 < drawn_w < body.idle_w + body.drive_w
+
+
+def test_with_no_torque_a_quadruped_gets_nowhere():
+    loop = Loop(pack(["quad", "burger", "burger", "burger"]))
+    loop.world.limbs[0].command = lambda *_: None
+    start = loop.world.poses[0]
+    for _ in range(80):
+        loop.tick()
+    assert "hunting" in loop.reports[0].reason
+    assert math.dist(start[:2], loop.world.poses[0][:2]) < 0.05
+
+
+def test_a_fallen_hunter_goes_safe_and_a_reserve_takes_its_side():
+    faults = [{"kind": "topple", "robot": "wolf1", "at_s": 1}]
+    scenario = pack(["quad", *["burger"] * 4], faults=faults)
+    keys = scenario.model_dump(exclude_unset=True)
+    keys["robots"][0]["start_m"], keys["robots"][4]["start_m"] = (3.5, 5.5), (0.4, 6.8)
+    loop = Loop(PursuitScenario.model_validate(keys))
+    sides = []
+    for _ in range(80):
+        loop.tick()
+        sides.append({report.name: report.claim.side for report in loop.reports})
+    assert any(claims["wolf1"] is not None for claims in sides)
+    fallen = loop.reports[0]
+    assert (fallen.ruling, fallen.reason) == ("capability", "stopped: it has fallen")
+    assert {sides[-1][f"wolf{n}"] for n in range(2, 6)} == {0, 1, 2, 3}
+    assert np.abs(loop.world.limbs[0].torques_nm).max() < 0.05
+
+
+def test_a_quadruped_that_rams_is_held_short_of_the_others():
+    loop = Loop(pack(["quad", "quad", "burger", "burger"], faults=[{"kind": "ram"}]), seed=2)
+    risks = []
+    for _ in range(300):
+        loop.tick()
+        risks.append(loop.reports[0].needs["safety"])
+    assert (max(risks[100:]) > 0.9, loop.world.truth().contacts) == (True, 0)
+
+
+def test_a_quadruped_walks_through_the_dynamixel_driver_and_is_limp_until_armed(tmp_path):
+    scenario = load_checked(Run(scenario="legged", backend="hardware", emulated_ports=str(tmp_path)))
+    quad = scenario.robots[0].model_copy(update={"start_m": (2, 2), "heading_deg": 0})
+    floor = Floor(PursuitScenario(robots=[quad, PREY]), seed=0)
+    walker, efforts, started = Walker(quad.body.legs), [], threading.Event()
+
+    def on_reading(reading):
+        started.wait()
+        now_s = time.monotonic()
+        walker.body.on_imu(floor.read_limbs(0).imu, now_s)
+        walker.body.on_joints(*reading[:3], now_s)
+        walker.command(Twist(0.2, 0.0), now_s)
+        efforts.append(max(map(abs, reading.efforts_nm)))
+        if (efforts_nm := walker.efforts_nm(now_s)) is not None:
+            servos.command(dict(zip(walker.body.names, efforts_nm, strict=True)))
+
+    def wait_for(condition):
+        end_s = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < end_s, servos.fault
+            time.sleep(0.05)
+
+    servos = open_servos(quad, on_reading)  # It refuses a rate that the bus cannot carry.
+    started.set()
+    try:
+        wait_for(lambda: len(efforts) > 40)
+        assert max(efforts) == 0
+        walker.on_orders(Orders(0.0, armed=True))
+        wait_for(lambda: math.dist(floor.read()[1].poses[0][:2], (2, 2)) > 0.6)
+        assert not walker.fallen
+    finally:
+        servos.close()
+        floor.close()
+
+
+@pytest.mark.parametrize(
+    ("wolf", "words"),
+    [
+        ("type: quad, hardware: {driver: opencr, port: p}", "legs take dynamixel"),
+        ("type: quad, hardware: {servos: [{joint: tail, id: 1}]}", "no joint 'tail'"),
+        (
+            "type: quad, hardware: {driver: dynamixel, port: p, "
+            "servos: [{joint: front_left_knee, id: 1}]}",
+            "an id of its own",
+        ),
+        ("type: burger}]\nfaults: [{kind: topple", "only a legged robot"),
+    ],
+)
+def test_legs_that_are_wired_wrongly_are_refused(tmp_path, wolf, words):
+    others = "{name: a}, {name: b}, {name: c}, {name: r, role: prey}"
+    text = f"arena: {{cell_m: 1}}\nrobots: [{others}, {{name: d, {wolf}}}]"
+    (path := tmp_path / "legs.yaml").write_text(text)
+    with pytest.raises(InputError, match=words):
+        load(path)
