@@ -92,13 +92,16 @@ def on_disk(folder):
 def test_real_robots_are_recorded_as_they_publish_through_a_freeze_and_up_to_a_kill(
     bench, tmp_path
 ):
-    from geometry_msgs.msg import Twist
+    from geometry_msgs.msg import Twist, TwistStamped
     from rclpy.qos import DurabilityPolicy, HistoryPolicy, QoSProfile, qos_profile_sensor_data
     from sensor_msgs.msg import Image as Picture
-    from std_msgs.msg import Int32, String
+    from std_msgs.msg import Bool, Int32, String
 
     latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     bench.send("/wolf1/robot_description", String(data="sent once, early"), latched)
+    listen = partial(bench.probe.node.create_subscription, callback=lambda _: None)
+    listen(Bool, "/estop", qos_profile=qos_profile_sensor_data)
+    mistaken = listen(Twist, "/wolf3/cmd_vel", qos_profile=1)
     began_ns = time.time_ns()
     recorder = bench.start("recorder", scenario="lab", backend="hardware", record="bag")
 
@@ -114,14 +117,22 @@ def test_real_robots_are_recorded_as_they_publish_through_a_freeze_and_up_to_a_k
     for _ in range(6000):  # More than a writer keeps for a reliable reader; then it would raise.
         bench.send("/wolf1/cmd_vel", Twist())
     recorder.send_signal(signal.SIGCONT)
-    late = partial(bench.send, "/rabbit/late", Int32(data=9))
-    bench.repeat_until(late, lambda: "/rabbit/late" in on_disk(tmp_path))
+    bench.probe.node.destroy_subscription(mistaken)
+    bench.probe.spin(0.1)
+
+    def late():  # A new topic, and two whose type or QoS is not what their listeners suggested.
+        bench.send("/wolf3/cmd_vel", TwistStamped())
+        bench.send("/rabbit/late", Int32(data=9))
+        bench.send("/estop", Bool(data=True), qos_profile_sensor_data)
+
+    expected |= {"/rabbit/late", "/estop", "/wolf3/cmd_vel"}
+    bench.repeat_until(late, lambda: on_disk(tmp_path).keys() >= expected)
     recorder.kill()
     recorder.wait(GIVE_UP_S)
 
     bag = Bag(tmp_path / "bag")
     last = {message.topic: message.decode() for message in bag.messages()}
-    assert last.keys() == expected | {"/rabbit/late"}
+    assert last.keys() == expected
     assert bag.contents.problems
     assert began_ns < next(bag.messages()).time_ns < time.time_ns()
     metadata = YAML().load(tmp_path / "bag/metadata.yaml")["rosbag2_bagfile_information"]

@@ -68,7 +68,7 @@ class Replay:
 
     def __str__(self) -> str:
         count = sum(tally.differences for tally in self.robots.values())
-        lines = [f"Replayed through {self.scenario}: {count or 'no'} lasting differences."]
+        lines = [f"Replayed through {self.scenario}. Lasting differences: {count or 'none'}."]
         lines += [f"Partial: {problem}" for problem in self.problems]
         lines += [
             f"  {name}: {tally.differing_ticks} of {tally.ticks} ticks differ"

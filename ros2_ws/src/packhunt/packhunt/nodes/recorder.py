@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from rosbags import interfaces
-from rosbags.typesys import get_types_from_msg
+from rosbags.typesys import TypesysError, get_types_from_msg
 from rosbags.typesys.store import Typestore
 
 from packhunt.bags.writer import BagWriter, describe
@@ -72,7 +72,7 @@ class RecorderNode(BaseNode):
         self._namespaces = tuple(f"/{name}/" for name in robots)
         self._named = {topic.name for topic in topics.SHARED}
         self._named |= set(load_run(run).outside_topics)
-        proof = PROOF_OF_HEARING[manifest.setting.kind] if not self.real else ()
+        proof = () if run.real else PROOF_OF_HEARING[manifest.setting.kind]
         self._unheard = {topic.of(name).name for name in robots for topic in proof}
         self._seen: dict[str, tuple[int, list[str]]] = {}
         self._taps: dict[str, tuple[Request, Any]] = {}
@@ -98,10 +98,11 @@ class RecorderNode(BaseNode):
                 continue
             # Asking for the publishers' QoS is slow, so it is done only when they have changed.
             sign = self.count_publishers(name), type_names
-            if sign != self._seen.get(name) and (request := self._request(name, type_names)):
-                self._tap(name, request)
-            self._seen[name] = sign
-        if not (self._unheard and self._recording):
+            if sign != self._seen.get(name):
+                self._seen[name] = sign
+                if request := self._request(name, type_names):
+                    self._tap(name, request)
+        if not self._unheard or not self._recording:  # Its first word lets the run begin.
             self._send_state(topics.RECORDING.type(data=self._recording))
 
     def _wants(self, name: str) -> bool:
@@ -130,12 +131,16 @@ class RecorderNode(BaseNode):
         if request == before:
             return
         if subscription is not None:
+            # The executor lets go of it only after this callback, so the next look taps anew.
             self.destroy_subscription(subscription)
+            del self._taps[name], self._seen[name]
+            return
         self._taps[name] = request, None
         try:
             kind = _message_class(request.type_name)
-        except (ImportError, AttributeError):
-            _warn(f"{name} is not recorded: its type, {request.type_name}, is not installed here")
+            teach(self._writer.types, request.type_name)
+        except (ImportError, AttributeError, TypesysError) as error:
+            _warn(f"{name} is not recorded, for want of its type {request.type_name}: {error}")
             return
         qos = QoSProfile(depth=BACKLOG)
         if not request.reliable:
@@ -167,7 +172,6 @@ class RecorderNode(BaseNode):
         try:
             for source, time_ns, cdr in batch:
                 if source not in channels:
-                    teach(writer.types, source.type_name)
                     channels[source] = writer.add_topic(*source, self._offered[source])
                 writer.write(channels[source], time_ns, cdr)
             writer.close() if last else writer.flush()
@@ -200,6 +204,7 @@ def teach(types: Typestore, type_name: str) -> None:
             teach(types, base.replace("/", "/msg/"))
         lines.append(f"{MSG_NAMES.get(base, base)}{bracket}{size} {field}")
     types.register(get_types_from_msg("\n".join(lines), type_name))
+    types.generate_msgdef(type_name)  # Raises now if a field is beyond `rosbags`, as wstring is.
 
 
 def _qos(profile: Any) -> interfaces.Qos:
