@@ -79,7 +79,7 @@ def circling(periods_ticks: dict[str, int]) -> Stream:
         for topic, period_ticks in periods_ticks.items():
             if tick % period_ticks == 0:
                 kind, data = laps[topic][tick % len(laps[topic])]
-                yield topic, kind, tick * 10_000_000, data
+                yield topic, kind, EPOCH_NS + tick * 10_000_000, data
 
 
 def write(folder: Path, stream: Stream, megabytes: int, storage: str) -> None:
@@ -93,7 +93,7 @@ def write(folder: Path, stream: Stream, megabytes: int, storage: str) -> None:
         for topic, kind, time_ns, data in stream:
             if topic not in connections:
                 connections[topic] = writer.add_connection(topic, kind, typestore=store)
-            writer.write(connections[topic], EPOCH_NS + time_ns, data)
+            writer.write(connections[topic], time_ns, data)
             size += len(data) + 47  # What MCAP adds to each message, with its index.
             if size > megabytes * 1e6:
                 break

@@ -23,7 +23,9 @@ Columns = dict[str, NDArray[Any]]
 Fields = dict[str, Any]
 M = TypeVar("M", bound=messages.Message)
 
-HEADER = ("header.stamp.sec", "header.stamp.nanosec", "header.frame_id")
+STAMP = ("header.stamp.sec", "header.stamp.nanosec")
+FRAME = "header.frame_id"
+WATCHDOG_FRAME = "watchdog"
 EFFORT = "effort of "
 """With a joint's name, the name of a column."""
 LOG_TEXTS = ("name", "msg")
@@ -57,11 +59,17 @@ def kind_of(channel: Channel) -> Kind | None:
     return BY_TYPE.get(channel.type)
 
 
-def _header(fields: Fields, words: Words) -> Columns:
-    if HEADER[0] not in fields:
+def _stamp(fields: Fields) -> Columns:
+    if STAMP[0] not in fields:
         return {}
-    seconds, nanos, frames = (fields[path] for path in HEADER)
-    return {"stamp_s": seconds + nanos * 1e-9, "frame": words.of(frames)}
+    return {"stamp_s": fields[STAMP[0]] + fields[STAMP[1]] * 1e-9}
+
+
+def _from_watchdog(fields: Fields) -> Columns:
+    if FRAME not in fields:
+        return {}
+    frames, which = fields[FRAME].distinct()
+    return {"watchdog": (np.array(frames) == WATCHDOG_FRAME)[which]}
 
 
 def _under(prefix: str, *paths: str) -> tuple[str, ...]:
@@ -74,13 +82,11 @@ def _pose(position: str, orientation: str) -> Kind:
     def keep(fields: Fields, words: Words) -> Columns:
         x_m, y_m, x, y, z, w = (fields[path] for path in paths)
         sin, cos = 2 * (w * z + x * y), w * w + x * x - y * y - z * z
-        return _header(fields, words) | {
-            "x_m": x_m,
-            "y_m": y_m,
-            "yaw_rad": np.arctan2(sin, cos).astype("f4"),
-        }
+        pose = {"x_m": x_m, "y_m": y_m, "yaw_rad": np.arctan2(sin, cos).astype("f4")}
+        frame = {"frame": words.of(fields[FRAME])} if FRAME in fields else {}
+        return _stamp(fields) | pose | frame
 
-    return Kind("pose", HEADER + paths, keep)
+    return Kind("pose", STAMP + paths, keep)
 
 
 def _planar_pose(fields: Fields, _: Words) -> Columns:
@@ -91,13 +97,13 @@ def _planar_pose(fields: Fields, _: Words) -> Columns:
 def _twist(prefix: str) -> Kind:
     paths = _under(prefix, "linear.x", "linear.y", "angular.z")
 
-    def keep(fields: Fields, words: Words) -> Columns:
+    def keep(fields: Fields, _: Words) -> Columns:
         ahead_mps, left_mps, turn_radps = (fields[path] for path in paths)
         speed_mps = np.hypot(ahead_mps, left_mps) * np.where(ahead_mps < 0, -1, 1)
         twist = {"speed_mps": speed_mps.astype("f4"), "turn_radps": turn_radps.astype("f4")}
-        return _header(fields, words) | twist
+        return _stamp(fields) | twist | _from_watchdog(fields)
 
-    return Kind("command", HEADER + paths, keep)
+    return Kind("command", STAMP + paths, keep)
 
 
 def _odometry() -> Kind:
@@ -105,15 +111,15 @@ def _odometry() -> Kind:
     height_path = "pose.pose.position.z"
 
     def keep(fields: Fields, words: Words) -> Columns:
-        headless = {path: value for path, value in fields.items() if path not in HEADER}
+        fields.pop(FRAME, None)  # Whatever its name, the frame is the robot's own.
         height = {"z_m": fields[height_path].astype("f4")}
-        return pose.keep(fields, words) | twist.keep(headless, words) | height
+        return pose.keep(fields, words) | twist.keep(fields, words) | height
 
     return Kind("odometry", (*pose.paths, *twist.paths, height_path), keep)
 
 
-def _battery(fields: Fields, words: Words) -> Columns:
-    return _header(fields, words) | {
+def _battery(fields: Fields, _: Words) -> Columns:
+    return _stamp(fields) | {
         "charge": fields["percentage"],
         "voltage_v": fields["voltage"],
         "current_a": fields["current"],
@@ -121,7 +127,7 @@ def _battery(fields: Fields, words: Words) -> Columns:
     }
 
 
-def _scan(fields: Fields, words: Words) -> Columns:
+def _scan(fields: Fields, _: Words) -> Columns:
     """Drivers report a beam without a return as NaN, infinity, zero or out of range."""
     ranges_m, counts = fields["ranges"]
     least_m = np.fmax(fields["range_min"], np.float32(1e-6))
@@ -130,13 +136,14 @@ def _scan(fields: Fields, words: Words) -> Columns:
     valid_m = np.where(ranges_m >= least_m, ranges_m, np.float32(np.inf))
     nearest_m[some] = np.minimum.reduceat(valid_m, (counts.cumsum() - counts)[some])
     nearest_m[np.isinf(nearest_m) | (nearest_m > fields["range_max"])] = np.nan
-    return _header(fields, words) | {"nearest_m": nearest_m}
+    return _stamp(fields) | {"nearest_m": nearest_m}
 
 
-def _joints(fields: Fields, words: Words) -> Columns:
+def _joints(fields: Fields, _: Words) -> Columns:
     """By name, since their order may change from one message to the next."""
     efforts: Numbers = fields["effort"]
-    columns, firsts = _header(fields, words), efforts.counts.cumsum() - efforts.counts
+    columns = _stamp(fields) | _from_watchdog(fields)
+    firsts = efforts.counts.cumsum() - efforts.counts
     for place, texts in enumerate(fields["name"][: efforts.counts.max()]):
         names, which = texts.distinct()
         for index, name in enumerate(names):
@@ -200,13 +207,8 @@ def _hunt(state: messages.HuntState, words: Words) -> tuple[Any, ...]:
     loose, captured = (words["\n".join(names)] for names in (state.loose, state.captured))
     armed = state.arming is None or (state.arming.share > 0 and not state.arming.paused)
     driving_back = bool(state.starts_m) and state.epoch_s is not None and armed
-    return (
-        state.number,
-        words[state.phase],
-        loose,
-        captured,
-        state.phase != "placing" or driving_back,
-    )
+    judged = state.phase != "placing" or driving_back
+    return state.number, words[state.phase], loose, captured, judged
 
 
 def _truth(fields: Fields, _: Words) -> Columns:
@@ -245,10 +247,10 @@ BY_TYPE = {
     "geometry_msgs/msg/Twist": _twist(""),
     "geometry_msgs/msg/TwistStamped": _twist("twist."),
     "sensor_msgs/msg/BatteryState": Kind(
-        "battery", (*HEADER, "percentage", "voltage", "current", "power_supply_status"), _battery
+        "battery", (*STAMP, "percentage", "voltage", "current", "power_supply_status"), _battery
     ),
-    "sensor_msgs/msg/LaserScan": Kind("scan", (*HEADER, "ranges", "range_min", "range_max"), _scan),
-    "sensor_msgs/msg/JointState": Kind("joints", (*HEADER, "name", "effort"), _joints),
+    "sensor_msgs/msg/LaserScan": Kind("scan", (*STAMP, "ranges", "range_min", "range_max"), _scan),
+    "sensor_msgs/msg/JointState": Kind("joints", (*STAMP, "name", "effort"), _joints),
     "rcl_interfaces/msg/Log": Kind("log", ("level", *LOG_TEXTS), partial(_log, 30)),
     "rosgraph_msgs/msg/Log": Kind("log", ("level", *LOG_TEXTS), partial(_log, 4)),
 }

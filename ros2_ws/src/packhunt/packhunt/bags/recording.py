@@ -20,7 +20,9 @@ MAX_MESSAGES = 50_000_000
 # Simulated time counts from zero, and wall time from 1970.
 MAX_SIMULATED_NS = 10**16
 # A stamp that is further than this from its log time is unset, or on another clock.
-MAX_LOGGING_LAG_S = 60.0
+MAX_LOGGING_LAG_S = 8.0
+# Within that, a float32 holds their difference to the microsecond, as stamps are given.
+STAMP_DIGITS = 6
 
 
 @dataclass
@@ -29,8 +31,8 @@ class Topic:
     type: str
     kind: str
     """Empty for a topic that is only counted."""
-    logged_s: Floats
-    """Of every message, in order, from the bag's first."""
+    all_s: Floats
+    """The time of every message, in order, from the bag's first."""
     time_s: Floats
     """Of each row of `columns`, which leave out what could not be decoded."""
     columns: Columns
@@ -40,7 +42,7 @@ class Topic:
 
     @property
     def undecodable(self) -> int:
-        return len(self.logged_s) - len(self.time_s)
+        return len(self.all_s) - len(self.time_s)
 
 
 @dataclass
@@ -122,9 +124,9 @@ def load(bag: Bag, on_progress: Callable[[int], None] = lambda _: None) -> Recor
 def _undecodable(topics: list[Topic], is_ours: bool) -> list[str]:
     for topic in topics:
         if topic.name in BY_TOPIC and not (is_ours or len(topic.time_s)):
-            topic.kind, topic.time_s = "", topic.logged_s  # Someone else's topic of that name.
+            topic.kind, topic.time_s = "", topic.all_s  # Someone else's topic of that name.
     return [
-        f"{topic.undecodable} of {len(topic.logged_s)} messages on {topic.name} "
+        f"{topic.undecodable} of {len(topic.all_s)} messages on {topic.name} "
         f"cannot be decoded as {topic.type}"
         for topic in topics
         if topic.undecodable and topic.kind != "log"  # No figure comes from a log.
@@ -152,8 +154,10 @@ def _tabulate(
                 columns["fits"] = np.logical_and(fits, columns.get("fits", True))
             except (KeyError, ValueError, TypeError, AttributeError):
                 columns["fits"] = np.zeros(len(rows), bool)  # The bag defines the type otherwise.
+        if "stamp_s" in columns and batch.times_ns[0] < MAX_SIMULATED_NS:
+            columns["lead_s"] = (columns["stamp_s"] - columns["logged_ns"] / 1e9).astype("f4")
         # Another machine's clock cannot be trusted, but a hunt's length is by the referee's.
-        if batch.times_ns[0] > MAX_SIMULATED_NS and not (kind and kind.name == "hunt"):
+        if not (kind and kind.name == "hunt"):
             columns.pop("stamp_s", None)
         end = 0
         for channel, own in members:
@@ -163,23 +167,22 @@ def _tabulate(
 
 
 def _topic(channel: Channel, columns: Columns, start_ns: int, simulated: bool) -> Topic:
-    logged_ns = columns.pop("logged_ns", np.zeros(0, np.int64))
+    """Works in place where it can, since the tables are most of the memory."""
+    kind, logged_ns = kind_of(channel), columns.pop("logged_ns", np.zeros(0, np.int64))
     logged_ns -= start_ns
-    logged_s = time_s = np.divide(logged_ns, 1e9, out=logged_ns.view(float))
+    all_s = time_s = np.divide(logged_ns, 1e9, out=logged_ns.view(float))
+    fits = columns.pop("fits", np.full(len(all_s), kind is None))
+    lead_s = columns.pop("lead_s", None)
     # The simulator's messages are logged at the last /clock heard, which can be ticks away.
-    if simulated and "stamp_s" in columns:
-        stamped_s = columns["stamp_s"] - start_ns / 1e9
-        if (abs(stamped_s - logged_s)[columns["fits"]] < MAX_LOGGING_LAG_S).all():
-            time_s = stamped_s
-    kind = kind_of(channel)
-    fits = columns.pop("fits", np.full(len(time_s), kind is None))
-    if not fits.all() or (time_s[1:] < time_s[:-1]).any():
-        rows = np.flatnonzero(fits)[time_s[fits].argsort(kind="stable")]
-        time_s = time_s[rows]
+    if simulated and lead_s is not None and (abs(lead_s[fits]) < MAX_LOGGING_LAG_S).all():
+        np.add(all_s, lead_s, out=all_s, where=fits).round(STAMP_DIGITS, out=all_s)
+    if not fits.all() or (all_s[1:] < all_s[:-1]).any():
+        rows = np.flatnonzero(fits)[all_s[fits].argsort(kind="stable")]
+        time_s = all_s[rows]
         for name in columns:
             columns[name] = columns[name][rows]
-    logged_s.sort()
-    return Topic(channel.topic, channel.type, kind.name if kind else "", logged_s, time_s, columns)
+        all_s = time_s if fits.all() else np.sort(all_s)
+    return Topic(channel.topic, channel.type, kind.name if kind else "", all_s, time_s, columns)
 
 
 def _manifest(contents: Contents) -> Manifest | None:

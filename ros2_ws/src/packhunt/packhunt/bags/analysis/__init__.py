@@ -11,6 +11,7 @@ import numpy as np
 from packhunt.bags.analysis import cast, hunts, proximity, robots, stops
 from packhunt.bags.analysis.figures import Summary, plain
 from packhunt.bags.analysis.findings import findings
+from packhunt.bags.analysis.series import Series
 from packhunt.bags.analysis.topics import topic_figures
 from packhunt.bags.manifest import ArenaFacts
 from packhunt.bags.reader import Bag
@@ -23,7 +24,7 @@ class Analysis:
     summary: Summary
     traces: dict[str, robots.Trace]
     """The series behind each robot's figures."""
-    ring: hunts.Ring | None
+    encirclement: Series | None
     arena: ArenaFacts | None
 
     def at(self, time_s: float) -> dict[str, dict[str, Any]]:
@@ -51,20 +52,21 @@ def analyse(path: str | Path, on_progress: Callable[[int], None] = lambda _: Non
 
 
 def _analyse(name: str, recording: Recording) -> Analysis:
-    members, rounds = cast.find_robots(recording), hunts.find_rounds(recording)
-    tracks, truth = robots.best_tracks(members, recording), recording.only("truth")
-    # Only /truth is sure to be in the arena's frame; a tracker has its own.
-    arena = recording.manifest.setting.arena if recording.manifest and truth else None
-    ring, judged = hunts.ring_of(members, tracks), hunts.judged_gaps(recording)
     summary = Summary(
         bag=name,
-        messages=sum(len(topic.logged_s) for topic in recording.topics),
+        messages=sum(len(topic.all_s) for topic in recording.topics),
         duration_s=recording.duration_s,
         start_ns=recording.start_ns,
         partial=bool(recording.problems),
         problems=recording.problems,
         topics=topic_figures(recording),
     )
+    recording.topics = [topic for topic in recording.topics if topic.kind]  # Frees the others.
+    members, rounds = cast.find_robots(recording), hunts.find_rounds(recording)
+    tracks, truth = robots.best_tracks(members, recording), recording.only("truth")
+    # Only /truth is sure to be in the arena's frame; a tracker has its own.
+    arena = recording.manifest.setting.arena if recording.manifest and truth else None
+    ring, judged = hunts.encirclement(members, tracks), hunts.judged_gaps(recording)
     if recording.manifest:
         summary.run = {k: v for k, v in asdict(recording.manifest).items() if k != "setting"}
     traces = {}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from packhunt.bags.analysis.cast import Member
 from packhunt.bags.analysis.figures import Episode, Hunt, HuntOutcome
@@ -18,6 +19,7 @@ ENCIRCLED = 2 / 3
 """The prey is inside its pack: no opening is wider than a half turn."""
 # Gymnasium ends a MuJoCo task here, or sooner at a fall.
 EPISODE_STEPS = 1000
+ROWS_AT_ONCE = 10_000
 # At wall time, the truth that ended a hunt may be logged after the word that it has.
 LOGGING_SKEW_S = 0.1
 
@@ -35,11 +37,6 @@ class Round(NamedTuple):
     ended: bool
     prey: set[str]
     captured: set[str]
-
-
-class Ring(NamedTuple):
-    encirclement: Series
-    pack_distance_m: Series
 
 
 def find_rounds(recording: Recording) -> list[Round]:
@@ -78,7 +75,7 @@ def judged_gaps(recording: Recording) -> Series | None:
     return Series(truth.time_s[judged], truth["gap_m"][judged])
 
 
-def ring_of(members: list[Member], tracks: dict[str, Track]) -> Ring | None:
+def encirclement(members: list[Member], tracks: dict[str, Track]) -> Series | None:
     """How the four nearest predators stand round a prey; with several prey, the mean.
 
     Encirclement is 0 with all of them in one direction, and 1 with one on each side.
@@ -89,23 +86,20 @@ def ring_of(members: list[Member], tracks: dict[str, Track]) -> Ring | None:
     )
     if not (predators and prey) or any(t.time_s is not prey[0].time_s for t in predators + prey):
         return None
-    places_m = np.column_stack([track.x_m + 1j * track.y_m for track in predators])
-    shares, distances_m = [], []
-    for track in prey:
-        around_m = places_m - (track.x_m + 1j * track.y_m)[:, None]
-        around_m = np.take_along_axis(around_m, abs(around_m).argsort()[:, :PACK_SIZE], axis=1)
-        bearings = np.sort(np.angle(around_m)) / math.tau
-        widest = np.diff(bearings, append=bearings[:, :1] + 1).max(axis=1)
-        shares.append((1 - widest) / (1 - 1 / PACK_SIZE))
-        distances_m.append(abs(around_m).mean(axis=1))
-    return Ring(*(Series(prey[0].time_s, np.mean(v, axis=0)) for v in (shares, distances_m)))
+    time_s = prey[0].time_s
+    total = np.zeros(len(time_s))
+    for rows in np.array_split(np.arange(len(time_s)), len(time_s) // ROWS_AT_ONCE + 1):
+        places_m = np.column_stack([track.x_m[rows] + 1j * track.y_m[rows] for track in predators])
+        for track in prey:
+            total[rows] += _share(places_m - (track.x_m[rows] + 1j * track.y_m[rows])[:, None])
+    return Series(time_s, total / len(prey))
 
 
 def hunts(
     rounds: list[Round],
     recording: Recording,
     tracks: dict[str, Track],
-    ring: Ring | None,
+    ring: Series | None,
     arena: ArenaFacts | None,
 ) -> Iterator[Hunt]:
     truth, all_gaps = recording.only("truth"), judged_gaps(recording)
@@ -122,10 +116,8 @@ def hunts(
             contacts = int(Series(truth.time_s, truth["contacts"]).between(*tallied_s).values[-1])
             hunt.contacts, contacts_before = contacts - contacts_before, contacts
         if ring:
-            hunt.encirclement = ring.encirclement.at(
-                np.linspace(one.start_s, one.end_s, 11)
-            ).tolist()
-            time_s, shares = ring.encirclement.between(one.start_s, one.end_s)
+            hunt.encirclement = ring.at(np.linspace(one.start_s, one.end_s, 11)).tolist()
+            time_s, shares = ring.between(one.start_s, one.end_s)
             if len(shares) and shares[-1] >= ENCIRCLED:
                 since = runs(shares >= ENCIRCLED)[0][-1]
                 hunt.encircled_after_s = float(time_s[since]) - one.start_s if since else 0.0
@@ -143,6 +135,14 @@ def episodes(rounds: list[Round], joints: Topic | None, track: Track | None) -> 
         if track and len(places_m := _places_m(track, one.start_s, one.end_s - period_s / 2)):
             episode.distance_m = math.dist(places_m[0], places_m[-1])
         yield episode
+
+
+def _share(around_m: NDArray[np.complex128]) -> Floats:
+    """Each row has every predator's place as seen from the prey."""
+    nearest_m = np.take_along_axis(around_m, abs(around_m).argsort()[:, :PACK_SIZE], axis=1)
+    bearings = np.sort(np.angle(nearest_m)) / math.tau
+    widest = np.diff(bearings, append=bearings[:, :1] + 1).max(axis=1)
+    return (1 - widest) / (1 - 1 / PACK_SIZE)
 
 
 def _outcome(

@@ -35,9 +35,9 @@ class Path(NamedTuple):
 
 
 def track_of(topic: Topic, recording: Recording) -> Track | None:
-    """Odometry starts wherever its robot did, so its frame is its own whatever its name."""
+    """Odometry has no `frame`: it starts wherever its robot did."""
     frame = recording.words[topic["frame"][-1]].strip("/") if "frame" in topic.columns else ""
-    shared = topic.kind == "pose" and frame and not any(w in frame for w in ("odom", "base_"))
+    shared = frame and not any(w in frame for w in ("odom", "base_"))
     known = np.isfinite(topic["x_m"]) & np.isfinite(topic["y_m"])
     rows = slice(None) if known.all() else known
     columns = topic.time_s, topic["x_m"], topic["y_m"], topic["yaw_rad"]

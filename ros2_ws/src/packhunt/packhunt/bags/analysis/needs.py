@@ -16,7 +16,6 @@ OVERRIDING = ("safety", "basic", "capability")
 SILENT = "silent"
 # Supervisors report every 50 ms.
 REPORT_S, SILENCE_S = 0.05, 0.25
-WATCHDOG_FRAME = "watchdog"
 
 
 class Spell(NamedTuple):
@@ -65,15 +64,14 @@ def seconds_under(spells: list[Spell]) -> dict[str, float]:
     return dict(totals_s)
 
 
-def watchdog_stops(sent: Topic, recording: Recording, until_s: float) -> list[Override]:
+def watchdog_stops(sent: Topic, until_s: float) -> list[Override]:
     """Its zeros from `until_s` on are only its farewell."""
-    if "frame" not in sent.columns or WATCHDOG_FRAME not in recording.words:
+    if "watchdog" not in sent.columns:
         return []
-    zeros = sent["frame"] == recording.words.index(WATCHDOG_FRAME)
     reason = "its supervisor fell silent, and the watchdog sent zero"
     return [
         Override(start_s, end_s - start_s + REPORT_S, "watchdog", reason)
-        for start_s, end_s in stretches(sent.time_s, zeros)
+        for start_s, end_s in stretches(sent.time_s, sent["watchdog"])
         if start_s < until_s
     ]
 

@@ -68,7 +68,7 @@ def examine(
     if motors := sources.get("command") or sources.get("joints"):
         over = rounds and rounds[-1].ended
         until_s = rounds[-1].end_s if over else recording.duration_s - FAREWELL_S
-        robot.overrides += needs.watchdog_stops(motors, recording, until_s)
+        robot.overrides += needs.watchdog_stops(motors, until_s)
         robot.overrides.sort(key=lambda override: override.start_s)
     if "wanted efforts" in sources:  # Between episodes it is held, and within them it falls.
         if topic := sources.get("odometry"):

@@ -1,4 +1,4 @@
-"""Rates and gaps, by when messages were logged."""
+"""Each topic's rate, gaps and dropouts."""
 
 import numpy as np
 
@@ -18,8 +18,8 @@ SHUTDOWN_S = 2.0
 def topic_figures(recording: Recording) -> dict[str, TopicFigures]:
     found: dict[str, TopicFigures] = {}
     for topic in sorted(recording.topics, key=lambda topic: topic.name):
-        time_s = topic.time_s if recording.simulated and not topic.undecodable else topic.logged_s
-        figures = TopicFigures(topic.type, len(topic.logged_s), topic.undecodable)
+        time_s = topic.all_s
+        figures = TopicFigures(topic.type, len(time_s), topic.undecodable)
         if len(time_s) > 1 and time_s[-1] > time_s[0]:
             longest = np.diff(time_s).argmax()
             figures.rate_hz = float((len(time_s) - 1) / (time_s[-1] - time_s[0]))

@@ -49,7 +49,7 @@ def page(analyses: Sequence[Analysis]) -> str:
 def _bag(analysis: Analysis, share: float) -> dict[str, Any]:
     """`share` is of the page's size."""
     summary, traces = analysis.summary, analysis.traces
-    lines = sum(len(trace.series) + len(trace.efforts_nm) + 3 for trace in traces.values()) + 2
+    lines = sum(len(trace.series) + len(trace.efforts_nm) + 3 for trace in traces.values()) + 1
     frames = np.clip(share * MAX_NUMBERS / lines, MIN_FRAMES, MAX_FRAMES)
     periods_s = [_period_s(one) for trace in traces.values() for one in trace.series.values()]
     finest_s = round(min(filter(None, periods_s), default=MAX_STEP_S), 3)
@@ -59,7 +59,7 @@ def _bag(analysis: Analysis, share: float) -> dict[str, Any]:
     all_tables = tables.tables(summary, MAX_ROWS)
     all_tables.insert(-1, tables.overrides(summary, MAX_ROWS))
     most_spells = math.ceil(share * MAX_SPELLS / max(len(traces), 1))
-    ring = analysis.ring._asdict() if analysis.ring else {}
+    ring = analysis.encirclement
     return {
         "name": summary.bag,
         "duration_s": summary.duration_s,
@@ -76,7 +76,7 @@ def _bag(analysis: Analysis, share: float) -> dict[str, Any]:
             for one in rounds
         ],
         "arena": plain(analysis.arena),
-        "ring": {name: _sampled(series, grid_s, step_s) for name, series in ring.items()},
+        "encirclement": ring and _sampled(ring, grid_s, step_s),
         "robots": [
             {"name": name, "role": summary.robots[name].role}
             | _robot(trace, grid_s, step_s, most_spells)

@@ -92,7 +92,8 @@ function extent(lists) {
     high = -Infinity;
   for (const list of lists) {
     for (const value of list) {
-      if (value !== null) [low, high] = [Math.min(low, value), Math.max(high, value)];
+      low = Math.min(low, value ?? low);
+      high = Math.max(high, value ?? high);
     }
   }
   return low <= high ? [low, high] : [0, 0];

@@ -42,7 +42,7 @@ function chartsOf(bag, chosen) {
       0,
     ),
     plot("Nearest lidar return, m", gaps && chosen.radius_m ? [] : ofEach("lidar_m"), 0),
-    plot("Encirclement, from 0 to 1", [["encirclement", PREY, bag.ring.encirclement]], 0, 1),
+    plot("Encirclement, from 0 to 1", [["encirclement", PREY, bag.encirclement]], 0, 1),
     plot("Height, m", ofEach("height_m"), 0),
     plot(`Torque of ${chosen.name}, N m`, efforts, 0),
     plot("Battery, %", percent),
@@ -105,10 +105,17 @@ function plot(title, lines, ...included) {
       );
       label(pen, tick, LEFT - 6, y(tick), "right");
     }
+    // More than a low and a high for each pixel would only be slower to draw.
+    const stride = Math.ceil(shown[0].length / (x(to_s) - x(from_s)));
     lines.forEach(([, colour, , width = 1.5], n) => {
-      const point = (value, k) =>
-        value !== null && [Math.max(x((first + k) * bag.step_s), LEFT), y(value)];
-      stroke(pen, shown[n].map(point), colour, width);
+      const points = [];
+      for (let k = 0; k < shown[n].length; k += Math.max(stride, 1)) {
+        const values = shown[n].slice(k, k + stride).filter((value) => value !== null);
+        const across = Math.max(x((first + k) * bag.step_s), LEFT);
+        const ends = values.length > 2 ? extent([values]) : values;
+        points.push(...(values.length ? ends.map((value) => [across, y(value)]) : [null]));
+      }
+      stroke(pen, points, colour, stride > 2 ? 1 : width);
     });
   };
   return { title, legend: lines.length > 1 ? lines : [], height: PLOT_HEIGHT, draw };
