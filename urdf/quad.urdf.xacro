@@ -15,16 +15,16 @@
     <servos model="XM430-W350" nm_per_a="1.78" armature_kgm2="0.012" friction_nm="0.08"
             damping_nms_per_rad="0.02"/>
     <servo joint="front_left_hip_roll" id="1" stand_rad="0"/>
-    <servo joint="front_left_hip_pitch" id="2" stand_rad="0.8"/>
+    <servo joint="front_left_hip_pitch" id="2" stand_rad="0.84"/>
     <servo joint="front_left_knee" id="3" stand_rad="-1.5"/>
     <servo joint="front_right_hip_roll" id="4" stand_rad="0"/>
-    <servo joint="front_right_hip_pitch" id="5" stand_rad="0.8"/>
+    <servo joint="front_right_hip_pitch" id="5" stand_rad="0.84"/>
     <servo joint="front_right_knee" id="6" stand_rad="-1.5"/>
     <servo joint="rear_left_hip_roll" id="7" stand_rad="0"/>
-    <servo joint="rear_left_hip_pitch" id="8" stand_rad="0.8"/>
+    <servo joint="rear_left_hip_pitch" id="8" stand_rad="0.84"/>
     <servo joint="rear_left_knee" id="9" stand_rad="-1.5"/>
     <servo joint="rear_right_hip_roll" id="10" stand_rad="0"/>
-    <servo joint="rear_right_hip_pitch" id="11" stand_rad="0.8"/>
+    <servo joint="rear_right_hip_pitch" id="11" stand_rad="0.84"/>
     <servo joint="rear_right_knee" id="12" stand_rad="-1.5"/>
     <!-- Guesses until the gait is trained. -->
     <gait policy="quad" forward_mps="0.27" backward_mps="0.27" turn_radps="1.3" response_s="0.25"
@@ -36,10 +36,18 @@
     <battery capacity_wh="24.4" idle_w="10"/>
   </packhunt>
 
-  <!-- The four roll servos, and guesses for the rest: 0.18 kg of battery, 0.22 of frame and boards. -->
+  <!-- The four roll servos, and a guess for the frame and the boards. -->
   <link name="base_link">
-    <xacro:box kg="${4 * servo_kg + 0.40}" x="0.210" y="0.080" z="0.050" xyz="0 0 0"/>
+    <xacro:box kg="${4 * servo_kg + 0.22}" x="0.190" y="0.080" z="0.050" xyz="0 0 0"/>
   </link>
+  <!-- Slung well forward, to balance the knees. A tail-heavy robot drags its hind feet. -->
+  <link name="battery">
+    <xacro:box kg="0.18" x="0.105" y="0.034" z="0.025" xyz="0.0425 0 -0.0375"/>
+  </link>
+  <joint name="battery_joint" type="fixed">
+    <parent link="base_link"/>
+    <child link="battery"/>
+  </joint>
   <link name="base_scan"><xacro:drum kg="0.045" r="0.020" h="0.035" xyz="0 0 -0.0075"/></link>
   <joint name="scan_joint" type="fixed">
     <parent link="base_link"/>
@@ -60,7 +68,7 @@
   <!-- With every joint at zero a leg hangs straight down. The brackets' masses are guesses. -->
   <xacro:macro name="leg" params="name ahead left">
     <xacro:servo_joint name="${name}_hip_roll" parent="base_link" child="${name}_hip" axis="1 0 0"
-                       xyz="${ahead * 0.080} ${left * 0.058} 0" lower="-0.45" upper="0.45"/>
+                       xyz="${ahead * 0.072} ${left * 0.058} 0" lower="-0.45" upper="0.45"/>
     <link name="${name}_hip">
       <xacro:box kg="${servo_kg + 0.010}" x="0.0465" y="0.034" z="0.0285"
                  xyz="${-ahead * 0.012} 0 0"/>

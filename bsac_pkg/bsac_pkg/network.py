@@ -14,7 +14,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from bsac_pkg.errors import InputError, first_problem
-from bsac_pkg.storage import locate
+from bsac_pkg.storage import locate, replacing
 
 MAX_NODES = 64
 MAX_FILE_BYTES = 64_000
@@ -68,6 +68,13 @@ class StrategyNetwork(BaseModel):
         except (OSError, YAMLError, InputError) as error:
             raise InputError(f"{path}: {error}") from None
         return network
+
+    def save(self, path: str | Path) -> None:
+        """Write a YAML file that `load` reads."""
+        yaml = YAML(typ="safe", pure=True)
+        yaml.representer.sort_base_mapping_type_on_output = False
+        with replacing(Path(path)) as scratch:
+            yaml.dump(self.model_dump(mode="json"), scratch)
 
     def order(self) -> list[str]:
         """The nodes' names, parents before children."""

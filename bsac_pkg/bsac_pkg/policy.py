@@ -73,7 +73,7 @@ class Policy:
 
     @classmethod
     def load(cls, path_or_name: str | Path) -> "Policy":
-        """Read a policy file, or the shipped "hopper", "walker" or "humanoid"."""
+        """Read a policy file, or the shipped "hopper", "walker", "humanoid" or "quad"."""
         path = storage.locate(path_or_name, "policies", ".safetensors")
         header, arrays = storage.read(path, KIND, _Header)
         try:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from bsac_pkg.errors import InputError, first_problem
 
@@ -19,6 +19,8 @@ class Settings(BaseModel):
     critic: Widths = (64, 64)
     layer_norm: bool = True
     """Normalise the critics' hidden layers."""
+    squared_relu: bool = False
+    """Square the critics' hidden units, which fits a smooth, bowl-shaped value with fewer."""
     normalise: bool = True
     """Standardise observations, and divide rewards by their root mean square."""
     reward_scale: float = Field(0.1, gt=0)
@@ -27,6 +29,9 @@ class Settings(BaseModel):
 
     Where staying up pays far more than moving, a negative offset makes a step worth the risk.
     """
+    term_weight: float = Field(0.0, ge=0)
+    """Above 0, the critics also learn the return of each term that the task names in
+    `reward_terms` and gives in `info`, multiplied by this."""
 
     batch_size: int = Field(128, ge=1, le=16_384)
     update_every: int = Field(1, ge=1)
@@ -46,12 +51,17 @@ class Settings(BaseModel):
     """Critic updates for each actor update."""
     policy_tau: float = Field(0.01, gt=0, le=1)
     """The saved policy trails the actor at this rate, which averages out its noise."""
+    smoothness: float = Field(0.0, ge=0)
+    """The actor's cost for a change of action. Critics learn such a cost too roughly to stop a
+    motor from buzzing."""
 
     alpha: float = Field(0.1, gt=0)
     """The weight of the nodes' mean entropy at the start, in units of scaled reward."""
     learn_alpha: bool = True
     target_entropy: float = -1.0
     """The entropy for each joint, in nats, that a learned alpha aims at."""
+    anneal_steps: int = Field(0, ge=0)
+    """Over these steps the learning rate falls to a tenth, and `target_entropy` by one nat."""
     noise_correlation: float = Field(0.8, ge=0, lt=1)
     """Between one step's exploring noise and the next. A body's inertia filters out white noise."""
     noise_gain: float = Field(1.5, ge=0)
@@ -72,6 +82,22 @@ class Settings(BaseModel):
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     """Of large matrix products only. "auto" takes bf16 on a CPU that has instructions for it."""
     threads: int = Field(1, ge=1, le=256)
+
+    @model_validator(mode="after")
+    def _check_squares(self) -> "Settings":
+        if self.squared_relu and not self.layer_norm:
+            raise ValueError("squared_relu needs layer_norm, which keeps the squares bounded")
+        return self
+
+    def annealed(self, steps: int) -> "Settings":
+        """The settings that hold after so many steps."""
+        share = min(steps / self.anneal_steps, 1) if self.anneal_steps else 0
+        return self.model_copy(
+            update={
+                "learning_rate": self.learning_rate * (1 - 0.9 * share),
+                "target_entropy": self.target_entropy - share,
+            }
+        )
 
     @classmethod
     def preset(cls, name: str = "default", /, **changes: Any) -> "Settings":
@@ -108,16 +134,23 @@ PRESETS: dict[str, dict[str, Any]] = {
     # For following a velocity command, with a dense reward that needs no long horizon.
     "walking": _LARGE
     | {
-        "gamma": 0.95,
+        "head": (),
+        "squared_relu": True,
+        "term_weight": 4.0,
+        "gamma": 0.9,
+        "n_step": 2,
+        "smoothness": 0.014,
+        "noise_correlation": 0.0,
+        "target_entropy": -0.4,
         "update_every": 2,
-        "learning_rate": 1e-3,
+        "learning_rate": 1.2e-3,
+        "anneal_steps": 800_000,
         "policy_delay": 2,
         "policy_tau": 0.003,
-        "alpha": 0.02,
         "buffer_size": 400_000,
         "random_steps": 4000,
         "eval_every": 50_000,
-        "eval_episodes": 12,
+        "eval_episodes": 16,
         "eval_same_episodes": True,
         "checkpoint_every_s": 300.0,
     },

@@ -15,7 +15,7 @@ from bsac_pkg.training.nets import ActorPass
 from bsac_pkg.training.replay import Layout
 from bsac_pkg.training.tape import Tape, choose_bf16, choose_device
 
-ROWS = Layout(observations=5, joints=7)
+ROWS = Layout(observations=5, joints=7, terms=2, earlier_action=True)
 CPU = torch.device("cpu")
 
 
@@ -42,12 +42,13 @@ def leaves(matrices):
     return {name: matrix.double().requires_grad_() for name, matrix in matrices.items()}
 
 
-def mlp(weights, prefix, x, layer_norm=False, linear_output=True):
+def mlp(weights, prefix, x, layer_norm=False, squared=False, linear_output=True):
     layers = [matrix for name, matrix in weights.items() if name.startswith(prefix + ".")]
     for matrix in layers:
         x = functional.linear(x, matrix[:, 1:], matrix[:, 0])
         if not (linear_output and matrix is layers[-1]):
             x = functional.relu(functional.layer_norm(x, x.shape[1:]) if layer_norm else x)
+            x = x.square() / 2 if squared else x
     return x
 
 
@@ -66,8 +67,10 @@ def sample(weights, network, observation, noise):
 
 
 def q_values(weights, observation, action, settings):
+    """By critic, sample and output: the return, then that of each term."""
     inputs = torch.cat([observation, action], dim=1)
-    return torch.cat([mlp(weights, q, inputs, settings.layer_norm) for q in ("q1", "q2")], dim=1)
+    options = settings.layer_norm, settings.squared_relu
+    return torch.stack([mlp(weights, q, inputs, *options) for q in ("q1", "q2")])
 
 
 def inputs_of(agent):
@@ -79,11 +82,11 @@ def critic_gradients(agent, network, settings):
     following = batch[:, ROWS.next_observation]
     with torch.no_grad():
         action, log_prob = sample(leaves(agent.actor.weights), network, following, noise)
-        value = q_values(leaves(agent.critics.trailing), following, action, settings).amin(dim=1)
-        value -= settings.alpha / len(network.nodes) * log_prob
-        target = batch[:, ROWS.reward] + batch[:, ROWS.discount] * value
+        value = q_values(leaves(agent.critics.trailing), following, action, settings).amin(dim=0)
+        value[:, 0] -= settings.alpha / len(network.nodes) * log_prob
+        target = batch[:, ROWS.rewards] + batch[:, ROWS.discount, None] * value
     q = q_values(critics, batch[:, ROWS.observation], batch[:, ROWS.action], settings)
-    ((q - target[:, None]).square().sum() / 2).backward()
+    ((q - target).square().sum() / 2).backward()
     return {name: leaf.grad for name, leaf in critics.items()}
 
 
@@ -91,8 +94,9 @@ def actor_gradients(agent, network, settings):
     (batch, noise), actor = inputs_of(agent), leaves(agent.actor.weights)
     observation = batch[:, ROWS.observation]
     action, log_prob = sample(actor, network, observation, noise)
-    value = q_values(leaves(agent.critics.weights), observation, action, settings).amin(dim=1)
-    loss = settings.alpha / len(network.nodes) * log_prob - value
+    value = q_values(leaves(agent.critics.weights), observation, action, settings).amin(dim=0)
+    loss = settings.alpha / len(network.nodes) * log_prob - value[:, 0]
+    loss += settings.smoothness * (action - batch[:, ROWS.earlier_action]).square().sum(dim=1) / 2
     excess = log_prob.detach() + settings.target_entropy * ROWS.joints
     (loss - settings.learn_alpha * actor["log_alpha"] * excess).sum().backward()
     return {name: leaf.grad for name, leaf in actor.items()}
@@ -113,7 +117,7 @@ def gradient_errors(agent, network, settings):
     [
         {"trunk": (16, 12)},
         {"trunk": (), "head": (12, 8), "layer_norm": False, "learn_alpha": False},
-        {"head": ()},
+        {"head": (), "squared_relu": True, "smoothness": 0.3},
     ],
 )
 @pytest.mark.parametrize("plain_sac", [False, True])
@@ -126,6 +130,18 @@ def test_gradients_agree_with_autograd(either_kernels, diamond, tiny, changes, p
     # Nothing may linger in the buffers from one update to the next.
     agent.actor.weights["log_alpha"].fill_(math.log(0.7))
     assert max(gradient_errors(agent, network, settings).values()) < 1e-4
+
+
+def test_retuning_changes_the_size_of_a_step(diamond, tiny):
+    settings, steps = tiny(anneal_steps=1000), []
+    for done in (0, 500, 5000):
+        agent = make_agent(diamond, settings)
+        agent.retune(settings.annealed(done))
+        before = agent.critics.state[0].clone()
+        agent.critic_step()
+        steps.append(float((agent.critics.state[0] - before).abs().max()))
+    # Adam's first step moves each weight by the learning rate.
+    assert steps == pytest.approx(settings.learning_rate * np.array([1, 0.55, 0.1]), rel=1e-3)
 
 
 def test_bf16_gradients_are_close_to_autograd(diamond, tiny):

@@ -121,3 +121,9 @@ def test_parents_act_before_their_children_however_they_are_listed(listed, pairs
     order = network.joint_order()
     assert sorted(order) == [f"j{i}" for i in range(6)]
     assert all(order.index(f"j{a}") < order.index(f"j{b}") for a, b in edges)
+
+
+def test_a_saved_network_loads_as_it_was(diamond, tmp_path):
+    diamond.save(tmp_path / "net.yaml")
+    loaded = StrategyNetwork.load(tmp_path / "net.yaml", diamond.joint_order())
+    assert list(loaded.nodes.items()) == list(diamond.nodes.items())

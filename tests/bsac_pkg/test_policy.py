@@ -111,7 +111,7 @@ def test_a_damaged_file_is_refused_on_load(hopper, tmp_path, damage, message):
 
 def test_a_cut_or_missing_file_is_refused(hopper, tmp_path):
     path = tmp_path / "p.safetensors"
-    with pytest.raises(InputError, match=r"no such file.*hopper, humanoid, walker"):
+    with pytest.raises(InputError, match=r"no such file.*hopper, humanoid, .*walker"):
         Policy.load(path)
     hopper.save(path)
     path.write_bytes(path.read_bytes()[:-10])

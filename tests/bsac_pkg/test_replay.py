@@ -86,3 +86,14 @@ def test_batches_are_standardised(tiny):
 def test_a_buffer_too_large_is_refused(tiny):
     with pytest.raises(InputError, match=r"buffer_size: .* use at most"):
         Replay(Layout(observations=348, joints=17), tiny(buffer_size=10**7))
+
+
+def test_terms_and_the_earlier_action_are_kept_with_their_step(tiny):
+    rows = Layout(observations=1, joints=1, terms=1, earlier_action=True)
+    replay = Replay(rows, tiny(normalise=False, reward_scale=1, gamma=0.5, n_step=2, term_weight=3))
+    for action, term, last in ((1, 2, False), (2, 4, True), (3, 8, True)):
+        replay.add(np.zeros(1), np.array([action]), 0.0, np.zeros(1), False, last, [term])
+    batch = np.zeros((rows.size, 100), np.float32)
+    replay.sample(np.random.default_rng(0), batch)
+    found = batch[[rows.action.start, rows.earlier_action.start, rows.reward + 1]].T.tolist()
+    assert set(map(tuple, found)) == {(1, 0, 3 * (2 + 2)), (2, 1, 3 * 4), (3, 0, 3 * 8)}

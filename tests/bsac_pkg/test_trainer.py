@@ -46,8 +46,21 @@ def test_equal_seeds_give_equal_runs(tiny):
     assert runs[0] == runs[1] != runs[2]
 
 
-def test_a_killed_run_resumes_as_if_it_had_never_stopped(tiny, tmp_path):
-    settings = tiny(checkpoint_every_s=0, buffer_size=150)
+def test_updates_can_be_fewer_than_steps(copycat, tiny):
+    tensors = BSAC(copycat, None, tiny(update_every=5, policy_delay=2)).learn(150)._agent.tensors()
+    assert (tensors["critics.count"], tensors["actor.count"]) == (20, 10)
+
+
+@pytest.mark.parametrize("same", [False, True])
+def test_evaluations_can_repeat_their_episodes(copycat, tiny, same):
+    untrained = tiny(random_steps=200, normalise=False, eval_same_episodes=same)
+    first, second = returns(BSAC(copycat, None, untrained).learn(200))
+    assert (first == second) == same
+
+
+@pytest.mark.parametrize("changes", [{}, {"anneal_steps": 400, "smoothness": 0.1}])
+def test_a_killed_run_resumes_as_if_it_had_never_stopped(tiny, tmp_path, changes):
+    settings = tiny(checkpoint_every_s=0, buffer_size=150, **changes)
     whole = BSAC("hopper", None, settings).learn(500)
 
     def kill(model):

@@ -5,7 +5,11 @@ With m nodes, and log pi the sum of their log-densities:
     y = r + discount * (min_k Q'_k(s', a') - alpha / m * log pi(a'|s')),  a' ~ pi(.|s')
     each critic minimises (Q_k(s, a) - y)^2 / 2, and its target Q'_k trails it
     the actor minimises alpha / m * log pi(a|s) - min_k Q_k(s, a),  a ~ pi(.|s)
+        plus smoothness * |a - the action before|^2 / 2, if that is set
     log alpha minimises -log alpha * (log pi(a|s) + target entropy)
+
+If the task names terms of its reward, each critic also predicts the return of each of them. The
+actor never sees those outputs; they teach the hidden layers which joint earned what.
 
 Gradients are written out by hand, and the tests hold them to autograd.
 """
@@ -47,9 +51,9 @@ class Agent:
         shapes = actor_shapes(network, layout.observations, settings) | {"log_alpha": (1, 1)}
         self.actor = Parameters(shapes, rng, self.device)
         self._log_alpha = self.actor.weights["log_alpha"][0].fill_(math.log(settings.alpha))
-        shapes = {}
+        shapes, widths = {}, (*settings.critic, 1 + layout.terms)
         for name in CRITICS:
-            shapes |= layer_shapes(name, layout.observations + layout.joints, (*settings.critic, 1))
+            shapes |= layer_shapes(name, layout.observations + layout.joints, widths)
         self.critics = Parameters(shapes, rng, self.device)
 
         # Inputs live on the host, where numpy fills them.
@@ -59,6 +63,11 @@ class Agent:
         self._act_noise = np.zeros((layout.joints, 1), np.float32)
 
         self._act = self._record_act()
+        self.retune(settings)
+
+    def retune(self, settings: Settings) -> None:
+        """Record the update anew, for settings that leave the nets' shapes as they are."""
+        self._settings = settings
         self.critic_step = self._record_critic_step()
         self.actor_step = self._record_actor_step()
 
@@ -79,8 +88,8 @@ class Agent:
 
     def metrics(self) -> dict[str, float]:
         return {
-            "critic_loss": float(self._errors.square().mean()),
-            "target_value": float(self._target.mean()),
+            "critic_loss": float(self._errors[:, 0].square().mean()),
+            "target_value": float(self._target[0].mean()),
             "entropy_per_joint": -float(self._log_prob.mean()) / self._layout.joints,
             "alpha": float(self._log_alpha.exp()),
         }
@@ -116,18 +125,16 @@ class Agent:
 
         next_input, policy = self._record_sample(tape, batch[rows.next_state], noise)
         q1, q2 = self._record_critics(tape, self.critics.trailing, next_input)
-        target = self._target = tape.zeros(1, settings.batch_size)
+        target = self._target = torch.zeros_like(q1.output)
         tape.add(torch.minimum, q1.output, q2.output, out=target)
         temperature = self._record_temperature(tape)
-        tape.add(target.addcmul_, temperature, policy.log_prob, value=-1)
-        tape.add(torch.addcmul, batch[rows.reward], batch[rows.discount], target, out=target)
+        tape.add(target[0].addcmul_, temperature, policy.log_prob, value=-1)
+        tape.add(torch.addcmul, batch[rows.rewards], batch[rows.discount], target, out=target)
 
         # Adam ignores the gradient's scale, so losses are sums over the batch, not means.
-        self._errors = tape.zeros(len(CRITICS), 1, settings.batch_size)
-        for name, error in zip(CRITICS, self._errors, strict=True):
-            q = MlpPass(
-                tape, self.critics.weights, name, [batch[rows.state_action]], settings.layer_norm
-            )
+        self._errors = tape.zeros(len(CRITICS), *target.shape)
+        critics = self._record_critics(tape, self.critics.weights, batch[rows.state_action])
+        for q, error in zip(critics, self._errors, strict=True):
             tape.add(torch.sub, q.output, target, out=error)
             q.backward(error, self.critics.grads)
         self._record_adam(tape, self.critics, settings.tau)
@@ -141,13 +148,18 @@ class Agent:
         self._log_prob = policy.log_prob
         q1, q2 = self._record_critics(tape, self.critics.weights, critic_input)
         # The gradient of -min(q1, q2) is -1 at the smaller of the two.
-        d_q1, d_q2 = tape.zeros(2, 1, settings.batch_size)
+        d_q1, d_q2 = tape.zeros(2, *q1.output.shape)
         minus_one = tape.zeros(1).fill_(-1)
-        tape.add(torch.gt, q1.output, q2.output, out=d_q1)
-        tape.add(d_q1.add_, minus_one)
-        tape.add(torch.sub, minus_one, d_q1, out=d_q2)
+        tape.add(torch.gt, q1.output[0], q2.output[0], out=d_q1[0])
+        tape.add(d_q1[0].add_, minus_one)
+        tape.add(torch.sub, minus_one, d_q1[0], out=d_q2[0])
         d_action = torch.zeros_like(noise)
-        tape.add(d_action.zero_)
+        if settings.smoothness:
+            action = critic_input[rows.action]
+            tape.add(torch.sub, action, batch[rows.earlier_action], out=d_action)
+            tape.add(d_action.mul_, tape.zeros(1).fill_(settings.smoothness))
+        else:
+            tape.add(d_action.zero_)
         for q, d_q in ((q1, d_q1), (q2, d_q2)):
             q.backward(d_q, None, {1 + rows.observations: d_action})
         policy.backward(d_action, self._record_temperature(tape), self.actor.grads)
@@ -168,7 +180,8 @@ class Agent:
         return stacked, ActorPass(tape, self.actor.weights, self._network, state, noise, action)
 
     def _record_critics(self, tape: Tape, matrices: Matrices, inputs: Tensor) -> list[MlpPass]:
-        return [MlpPass(tape, matrices, q, [inputs], self._settings.layer_norm) for q in CRITICS]
+        layer_norm, squared = self._settings.layer_norm, self._settings.squared_relu
+        return [MlpPass(tape, matrices, q, [inputs], layer_norm, squared) for q in CRITICS]
 
     def _record_temperature(self, tape: Tape) -> Tensor:
         """alpha / m."""

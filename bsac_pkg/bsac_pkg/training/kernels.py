@@ -59,15 +59,20 @@ def _relu_backward(grad: Array, y: Array) -> None:
             grad[i, j] *= f32(y[i, j] > 0)
 
 
-def norm_relu(x: Tensor, inverse_std: Tensor, y: Tensor) -> None:
-    """Layer norm, without gain or offset, of `x` in place. `y` becomes its ReLU."""
+def norm_relu(x: Tensor, inverse_std: Tensor, y: Tensor, squared: bool) -> None:
+    """Layer norm, without gain or offset, of `x` in place.
+
+    `y` becomes its ReLU or, if `squared`, half the square of that.
+    """
     variance, mean = torch.var_mean(x, dim=0, correction=0)
     torch.rsqrt(variance + NORM_EPSILON, out=inverse_std)
     torch.clamp(x.sub_(mean).mul_(inverse_std), min=0, out=y)
+    if squared:
+        y.square_().mul_(0.5)
 
 
 @_fuses(norm_relu)
-def _norm_relu(x: Array, inverse_std: Array, y: Array) -> None:
+def _norm_relu(x: Array, inverse_std: Array, y: Array, squared: bool) -> None:
     width, samples = x.shape
     mean, square = np.zeros(samples, f32), np.zeros(samples, f32)
     for i in range(width):
@@ -82,29 +87,31 @@ def _norm_relu(x: Array, inverse_std: Array, y: Array) -> None:
         for j in range(samples):
             normed = (x[i, j] - mean[j]) * inverse_std[j]
             x[i, j] = normed
-            y[i, j] = f32(0) if normed < 0 else normed
+            passed = f32(0) if normed < 0 else normed
+            y[i, j] = f32(0.5) * passed * passed if squared else passed
 
 
-def norm_relu_backward(grad: Tensor, normed: Tensor, inverse_std: Tensor) -> None:
+def norm_relu_backward(grad: Tensor, normed: Tensor, inverse_std: Tensor, squared: bool) -> None:
     """Turn the gradient at the output of `norm_relu` into that at its input, in place."""
-    grad.mul_(normed > 0)
+    grad.mul_(normed.relu() if squared else normed > 0)
     grad.sub_(grad.mean(0) + normed * (grad * normed).mean(0)).mul_(inverse_std)
 
 
 @_fuses(norm_relu_backward)
-def _norm_relu_backward(grad: Array, normed: Array, inverse_std: Array) -> None:
+def _norm_relu_backward(grad: Array, normed: Array, inverse_std: Array, squared: bool) -> None:
     width, samples = grad.shape
     total, along = np.zeros(samples, f32), np.zeros(samples, f32)
     for i in range(width):
         for j in range(samples):
-            passed = grad[i, j] * f32(normed[i, j] > 0)
+            passed = grad[i, j] * f32(normed[i, j] > 0) * (normed[i, j] if squared else f32(1))
+            grad[i, j] = passed
             total[j] += passed
             along[j] += passed * normed[i, j]
     share = f32(1 / width)
     for i in range(width):
         for j in range(samples):
-            passed = grad[i, j] * f32(normed[i, j] > 0)
-            grad[i, j] = (passed - share * (total[j] + normed[i, j] * along[j])) * inverse_std[j]
+            shift = share * (total[j] + normed[i, j] * along[j])
+            grad[i, j] = (grad[i, j] - shift) * inverse_std[j]
 
 
 def squash(raw: Tensor, noise: Tensor, action: Tensor, log_prob: Tensor) -> None:

@@ -74,6 +74,7 @@ class MlpPass:
         prefix: str,
         blocks: Sequence[Tensor],
         layer_norm: bool = False,
+        squared: bool = False,
         linear_output: bool = True,
     ) -> None:
         self._tape, self._prefix = tape, prefix
@@ -93,8 +94,9 @@ class MlpPass:
             if layer_norm:
                 x, inverse_std = torch.zeros_like(y), tape.zeros(samples)
                 self._linear(weight, blocks, x)
-                tape.add(kernels.norm_relu, x, inverse_std, y)
-                self._activations_backward[depth] = (kernels.norm_relu_backward, x, inverse_std)
+                tape.add(kernels.norm_relu, x, inverse_std, y, squared)
+                backward = (kernels.norm_relu_backward, x, inverse_std, squared)
+                self._activations_backward[depth] = backward
             else:
                 self._linear(weight, blocks, y)
                 tape.add(kernels.relu, y)

@@ -1,6 +1,7 @@
 """The replay buffer: n-step transitions, and the running statistics that normalise them."""
 
 from collections import deque
+from collections.abc import Sequence
 
 import numpy as np
 from numba import njit
@@ -18,8 +19,10 @@ _FIRST_HORIZON_STEPS = 10
 class Layout:
     """Where each part of a transition lies. A state is a 1, for the bias, then the observation."""
 
-    def __init__(self, observations: int, joints: int) -> None:
-        self.observations, self.joints = observations, joints
+    def __init__(
+        self, observations: int, joints: int, terms: int = 0, earlier_action: bool = False
+    ) -> None:
+        self.observations, self.joints, self.terms = observations, joints, terms
         self.state = slice(0, 1 + observations)
         self.observation = slice(1, self.state.stop)
         self.action = slice(self.state.stop, self.state.stop + joints)
@@ -27,8 +30,12 @@ class Layout:
         self.next_state = slice(self.action.stop, self.action.stop + 1 + observations)
         self.next_observation = slice(self.next_state.start + 1, self.next_state.stop)
         self.reward = self.next_state.stop
-        self.discount = self.reward + 1
-        self.size = self.discount + 1
+        self.rewards = slice(self.reward, self.reward + 1 + terms)
+        """The reward, then those of its terms that the critics also learn."""
+        self.discount = self.rewards.stop
+        self.size = self.discount + 1 + joints * earlier_action
+        self.earlier_action = slice(self.discount + 1, self.size)
+        """The action of the step before. Empty unless it was asked for."""
 
 
 class Replay:
@@ -42,13 +49,14 @@ class Replay:
         self._layout, self._settings = layout, settings
         self._rows = np.zeros((settings.buffer_size, layout.size), np.float32)
         self._added = 0
-        # Steps that wait for their later rewards: observation, action, reward.
-        self._waiting: deque[tuple[Array, Array, float]] = deque()
+        # Steps that wait for their later rewards: observation, action, reward and its terms.
+        self._waiting: deque[tuple[Array, Array, Array]] = deque()
+        self._earlier_action = self._rows[0, layout.earlier_action].copy()
         # The count, sum and sum of squares of each column.
         self._moments = np.zeros((3, layout.size))
         self._shift = np.zeros(layout.size, np.float32)
         self._scale = np.ones(layout.size, np.float32)
-        self._scale[layout.reward] = settings.reward_scale
+        self._scale_rewards(settings.reward_scale)
         self.observation_mean = self._shift[layout.observation]
         self.observation_scale = self._scale[layout.observation]
 
@@ -63,12 +71,15 @@ class Replay:
         next_observation: Array,
         terminated: bool,
         truncated: bool,
+        terms: Sequence[float] = (),
     ) -> None:
-        reward += self._settings.reward_offset
-        self._waiting.append((observation.copy(), action.copy(), reward))
+        rewards = np.array([reward + self._settings.reward_offset, *terms])
+        self._waiting.append((observation.copy(), action.copy(), rewards))
         keep = 0 if terminated or truncated else self._settings.n_step - 1
         while len(self._waiting) > keep:
             self._store_oldest(next_observation, terminated)
+        if terminated or truncated:
+            self._earlier_action[:] = 0
 
     def sample(self, rng: np.random.Generator, batch: Array) -> None:
         """Fill the columns of `batch` with normalised transitions."""
@@ -93,11 +104,13 @@ class Replay:
     def _store_oldest(self, next_observation: Array, terminated: bool) -> None:
         layout, gamma = self._layout, self._settings.gamma
         row = self._rows[self._added % len(self._rows)]
-        row[layout.reward] = sum(gamma**i * step[2] for i, step in enumerate(self._waiting))
+        row[layout.rewards] = sum(gamma**i * step[2] for i, step in enumerate(self._waiting))
         # A time-out is no end of the task, so only termination stops the bootstrap.
         row[layout.discount] = 0.0 if terminated else gamma ** len(self._waiting)
         row[layout.observation], row[layout.action], _ = self._waiting.popleft()
         row[layout.next_observation] = next_observation
+        row[layout.earlier_action] = self._earlier_action
+        self._earlier_action[:] = row[layout.action][: len(self._earlier_action)]
         row[layout.state.start] = row[layout.next_state.start] = 1
         self._added += 1
         _accumulate(self._moments, row)
@@ -125,7 +138,11 @@ class Replay:
             self._scale[part] = variance[layout.observation] ** -0.5
         if square[layout.reward] > 0:
             reward_a_step = np.sqrt(square[layout.reward]) / settings.n_step
-            self._scale[layout.reward] = settings.reward_scale / reward_a_step
+            self._scale_rewards(settings.reward_scale / reward_a_step)
+
+    def _scale_rewards(self, scale: float) -> None:
+        self._scale[self._layout.rewards] = scale * self._settings.term_weight
+        self._scale[self._layout.reward] = scale
 
 
 @njit(cache=True)

@@ -29,6 +29,7 @@ class Run:
         self.policy = Path(out).expanduser()
         self.folder = self.policy.parent / f"{self.policy.name.removesuffix('.safetensors')}.run"
         self.checkpoint = self.folder / "checkpoint.safetensors"
+        self.network = self.folder / "network.yaml"
         self.plot = self.folder / "returns.png"
         self.animation = self.folder / "episode.gif"
         self._events = self.folder / "events.out.tfevents.bsac"

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -71,7 +71,14 @@ class BSAC:
         self._best: Policy | None = None
 
         self._rng = np.random.default_rng(seed)
-        layout = Layout(len(self.interface.observations), len(self.interface.joints))
+        named: Sequence[str] = getattr(self.env.unwrapped, "reward_terms", ())
+        self._terms = named if self.settings.term_weight else ()
+        layout = Layout(
+            len(self.interface.observations),
+            len(self.interface.joints),
+            len(self._terms),
+            earlier_action=self.settings.smoothness > 0,
+        )
         self._replay = Replay(layout, self.settings)
         self._agent = Agent(self.network, layout, self.settings, self._rng)
         self._to_action = ActionMap(self.interface, self.network)
@@ -132,15 +139,18 @@ class BSAC:
         """The last episode is cut short as by a time-out, so no simulator state needs saving."""
         env, agent, replay, settings = self.env, self._agent, self._replay, self.settings
         observation, noise = None, self._exploring_noise()
+        if settings.anneal_steps:
+            agent.retune(settings.annealed(self.steps))
         while self.steps < end:
             if observation is None:
                 observation = self._finite(env.reset(seed=self._episode_seed())[0], 0.0)
             action = self._explore(observation, next(noise))
-            following, reward, terminated, truncated, _ = env.step(self._to_action(action))
+            following, reward, terminated, truncated, info = env.step(self._to_action(action))
             self.steps += 1
             following = self._finite(following, float(reward))
             truncated = truncated or self.steps == end
-            replay.add(observation, action, float(reward), following, terminated, truncated)
+            terms = [info[name] for name in self._terms]
+            replay.add(observation, action, float(reward), following, terminated, truncated, terms)
             observation = None if terminated or truncated else following
 
             updates, since_update = divmod(self.steps, settings.update_every)

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from xml.etree import ElementTree
 
 import gymnasium
 import numpy as np
@@ -11,9 +12,11 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from bsac_pkg import Policy
+from bsac_pkg import Policy, StrategyNetwork
 from bsac_pkg.training import FRESH_SEED, evaluate
 from packhunt.cli import app
+from packhunt.legs.description import legged_description
+from packhunt.legs.gait import Gait
 
 QUICK = "--set random_steps=100 --set eval_every=200 --set eval_episodes=1 --set critic=[16,16]"
 
@@ -55,6 +58,19 @@ def test_runs_repeat_and_never_replace_each_other():
     assert (resumed["policy"], resumed["steps"]) == (second["policy"], 400)
 
 
+def test_a_users_urdf_gets_a_network_and_a_policy_that_a_gait_runs(monkeypatch):
+    monkeypatch.setattr("bsac_pkg.training.pictures.MAX_FRAMES", 2)
+    urdf = ElementTree.tostring(legged_description("quad").urdf, "unicode")
+    Path("dog.urdf").write_text(urdf.replace("front_left", "paw"))
+    found = figures("dog.urdf --steps 200 --task-arg forward_mps=0.2")
+    policy = Policy.load(found["policy"])
+    assert Gait(policy).pace.forward_mps == 0.2
+    assert policy.origin.settings.smoothness > 0
+    assert policy.network.nodes["paw_knee"].parents == ("paw_hip",)
+    proposed = Path(found["plot"]).with_name("network.yaml")
+    assert StrategyNetwork.load(proposed, policy.interface.joint_names) == policy.network
+
+
 def test_a_run_resumes_after_sigkill():
     command = "hopper --out hop.safetensors --set checkpoint_every_s=0"
     program = [sys.executable, "-c", "from packhunt.cli import main; main()"]
@@ -79,6 +95,10 @@ def test_a_run_resumes_after_sigkill():
         ("hopper --set gamma=1.5", "setting gamma: "),
         ("hopper --set gamma", "write KEY=VALUE"),
         ("hopper --set trunk=[64", "write KEY=VALUE"),
+        ("hopper --set squared_relu=true --set layer_norm=false", "needs layer_norm"),
+        ("dog.urdf", "dog.urdf: "),
+        ("quad --task-arg speed=1", "speed: "),
+        ("quad --task-arg torque_nm=lots", "torque_nm: "),
         ("hopper --resume", "no checkpoint"),
         ("hopper --out mine", "mine exists"),
         ("hopper --out mine/p.safetensors", "choose another output file"),

@@ -103,7 +103,7 @@ def test_collision_meshes_are_found_in_their_package(tmp_path):
         ("collision", "visual", "give its links collision shapes"),
         ('joint="rear_left_knee"', 'joint="tail"', "no moving joint 'tail'"),
         ('id="12"', 'id="3"', "id 3 is given twice"),
-        ('stand_rad="0.8"', 'stand_rad="46"', "outside its limits"),
+        ('stand_rad="-1.5"', 'stand_rad="46"', "outside its limits"),
         ("armature_kgm2", "armature", "<servos armature>"),
         ("</robot>", "", "no element found"),
     ],

@@ -16,11 +16,18 @@ if TYPE_CHECKING:
     from bsac_pkg.training import BSAC
 
 TEST_EPISODES = 20
+STEPS, WALKING_STEPS = 100_000, 800_000
+ROBOT_SUFFIXES = (".urdf", ".xacro", ".xml", ".mjcf")
 
 
 def joints(
     task: Annotated[
-        str, typer.Argument(help="hopper, walker, humanoid, or any Gymnasium id.", metavar="TASK")
+        str,
+        typer.Argument(
+            help="hopper, walker, humanoid, or any Gymnasium id. Or a robot to teach to walk: "
+            "quad, or a URDF, xacro or MJCF file.",
+            metavar="TASK",
+        ),
     ],
     network: Annotated[
         str | None,
@@ -29,7 +36,14 @@ def joints(
             show_default="the task's own, or sac",
         ),
     ] = None,
-    steps: Annotated[int, typer.Option(min=1, help="Steps of the task, in all.")] = 100_000,
+    steps: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            help="Steps of the task, in all.",
+            show_default=f"{STEPS}, or {WALKING_STEPS} for a robot",
+        ),
+    ] = None,
     seed: Seed = 0,
     out: Annotated[
         Path | None, typer.Option(help="The policy file.", show_default="a new one in runs/")
@@ -42,7 +56,9 @@ def joints(
     ] = False,
     preset: Annotated[
         str | None,
-        typer.Option(help="default, large, humanoid or paper.", show_default="the task's own"),
+        typer.Option(
+            help="default, large, humanoid, walking or paper.", show_default="the task's own"
+        ),
     ] = None,
     changes: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting.")
@@ -65,14 +81,45 @@ def joints(
             from bsac_pkg.training.tasks import default_preset
         except ModuleNotFoundError as error:
             raise InputError(f"training needs {error.name}: install packhunt[train]") from None
-        settings = Settings.preset(preset or default_preset(task), **_pairs("--set", changes or []))
         task_kwargs = _pairs("--task-arg", task_args or [])
-        out = out or _default_out(task, seed, resume)
+        walks = _is_robot(task)
+        out = out or _default_out(Path(task).name if walks else task, seed, resume)
+        preset = preset or ("walking" if walks else default_preset(task))
+        settings = Settings.preset(preset, **_pairs("--set", changes or []))
+        if walks:
+            task, task_kwargs = _walking_task(task, task_kwargs)
         model = BSAC(
             task, network, settings, seed=seed, task_kwargs=task_kwargs, out=out, resume=resume
         )
-        _learn(model, steps, stop_at, out)
+        if walks and network is None:
+            _show_network(model)
+        _learn(model, steps or (WALKING_STEPS if walks else STEPS), stop_at, out)
         _test(model, as_json)
+
+
+def _is_robot(task: str) -> bool:
+    from packhunt.legs.description import SHIPPED
+
+    return task in SHIPPED or task.lower().endswith(ROBOT_SUFFIXES)
+
+
+def _walking_task(robot: str, task_kwargs: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    from packhunt.sim.walking import TASK_ID, Walk
+
+    task_kwargs = task_kwargs | {"robot": robot}
+    # Here a fault in the description gets its own message, with no talk of Gymnasium ids.
+    with exit_on(ValueError):
+        Walk(**task_kwargs)
+    return TASK_ID, task_kwargs
+
+
+def _show_network(model: "BSAC") -> None:
+    assert model.run is not None
+    model.network.save(model.run.network)
+    stderr.print("strategy network, from the robot's kinematic tree:")
+    for name, node in model.network.nodes.items():
+        stderr.print(f"  {' -> '.join([*node.parents, name])}: {', '.join(node.joints)}")
+    stderr.print(f"to change it, edit {model.run.network} and give that file to --network")
 
 
 def _pairs(option: str, texts: list[str]) -> dict[str, Any]:

@@ -3,15 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
-from xml.parsers.expat import ExpatError
 
-import xacro
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from packhunt.description.extras import NotNegative, Positive
-from packhunt.description.reading import MAX_BYTES
+from packhunt.description.reading import read_xml
 from packhunt.description.tree import Tree, numbers
 
 SHIPPED = {"quad": Path(__file__).parents[1] / "urdf" / "quad.urdf.xacro"}
@@ -80,10 +77,8 @@ def legged_description(name_or_path: str) -> LeggedDescription:
     """Raises ValueError, with what to add or mend."""
     path = SHIPPED.get(name_or_path, Path(name_or_path).expanduser())
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"a description is at most {MAX_BYTES // 10**6} MB")
-        return _read(path, ElementTree.fromstring(xacro.process_file(str(path)).toxml()))
-    except (OSError, ValueError, RecursionError, ExpatError, xacro.XacroException) as error:
+        return _read(path, read_xml(path))
+    except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
 
 

@@ -1,7 +1,8 @@
 """What a standing robot's shape says about how to train it: its feet, pace and strategy network."""
 
 import math
-from os.path import commonprefix
+from collections import Counter
+from itertools import takewhile
 
 import mujoco
 import numpy as np
@@ -11,9 +12,9 @@ from packhunt.legs.gait import PERIOD_S, Pace
 from packhunt.sim.legged import LeggedModel, lowest_point_m, on_floor, solid_geoms, stand
 
 GRAVITY_MPS2 = 9.81
-# A limb that ends within this share of the standing height from the floor is a leg.
+# A limb that ends within this share of the centre of mass's height from the floor is a leg.
 FOOT_SHARE = 0.2
-# Joints within this share of the standing height of each other are one hip, or one ankle.
+# Joints within this share of a leg's length of each other are one hip, or one ankle.
 NODE_SHARE = 0.3
 
 
@@ -21,7 +22,7 @@ class Anatomy:
     """Raises ValueError if the robot does not stand on two legs or more."""
 
     def __init__(self, robot: LeggedModel) -> None:
-        self._robot, self.stand_rad = robot, robot.stand_rad
+        self._robot = robot
         model = self._model = on_floor(robot)
         data = self._data = mujoco.MjData(model)
         stand(robot, model, data)
@@ -42,8 +43,9 @@ class Anatomy:
                 'two; set the pose with <servo joint="..." stand_rad="..."/> in a <packhunt> '
                 "element, or with an MJCF's first keyframe"
             )
-        self.leg_m = float(data.xanchor[1:, 2].max())
-        """The height of the highest joint."""
+        carried = Counter(joint for tip in tips for joint in self._joints_up_from(tip))
+        self.leg_m = float(max(data.xanchor[j, 2] for j, feet in carried.items() if feet == 1))
+        """The height of the highest joint that moves one foot alone."""
         self.foot_geoms = np.array(sorted(tips.values()))
         self.feet_m = data.geom_xpos[self.foot_geoms].copy()
         """Where the feet's centres are when the robot stands at the origin."""
@@ -59,11 +61,11 @@ class Anatomy:
         free_radps = 1 / max((robot.back_emf_nms_per_rad / robot.stall_nm).max(), 1e-9)
         forward_mps = 0.4 * min(math.sqrt(GRAVITY_MPS2 * self.leg_m), free_radps * self.leg_m)
         spread_m = max(np.hypot(*self.feet_m[:, :2].T).max(), 0.5 * self.leg_m)
-        step_ticks = max(2, round(2 * math.sqrt(self.leg_m / GRAVITY_MPS2) / PERIOD_S))
+        step_ticks = max(2, round(1.8 * math.sqrt(self.leg_m / GRAVITY_MPS2) / PERIOD_S))
         return Pace(
             forward_mps=_rounded(forward_mps),
             sideways_mps=_rounded(forward_mps / 2),
-            turn_radps=_rounded(0.57 * forward_mps / spread_m),
+            turn_radps=_rounded(0.54 * forward_mps / spread_m),
             stride_s=round(2 * step_ticks * PERIOD_S, 3),
         )
 
@@ -86,7 +88,7 @@ class Anatomy:
         for first, cluster in clusters.items():
             if first == cluster[0]:
                 joints = tuple(model.joint(joint).name for joint in cluster)
-                name = commonprefix(joints).rstrip("_")
+                name = _shared_words(joints)
                 name = name if name and name not in nodes else joints[0]
                 names |= dict.fromkeys(cluster, name)
                 above = (names[parents[first]],) if parents[first] else ()
@@ -98,9 +100,17 @@ class Anatomy:
         welded = self._model.body(self._model.body_weldid[body])
         return int(welded.jntadr[0] + welded.jntnum[0] - 1)
 
+    def _joints_up_from(self, joint: int) -> list[int]:
+        return [joint, *self._joints_up_from(self._parent_joint(joint))] if joint else []
+
     def _parent_joint(self, joint: int) -> int:
         model = self._model
         return int(model.dof_jntid[model.dof_parentid[model.jnt_dofadr[joint]]])
+
+
+def _shared_words(names: tuple[str, ...]) -> str:
+    columns = zip(*(name.split("_") for name in names), strict=False)
+    return "_".join(words[0] for words in takewhile(lambda words: len(set(words)) == 1, columns))
 
 
 def _rounded(value: float) -> float:

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from bsac_pkg import Joint
 from bsac_pkg.errors import first_problem
+from packhunt.legs.body import Imu
 from packhunt.legs.gait import PERIOD_S, Observer, Pace
 from packhunt.readings import Floats
 from packhunt.sim.anatomy import Anatomy
@@ -20,15 +21,16 @@ from packhunt.sim.walking_reward import Reward
 from packhunt.sim.walking_variety import Variety, random_commands
 
 TASK_ID = "packhunt.sim.walking:Walk-v0"
-EPISODE_S = 10.0
+EPISODE_S = 6.0
 PHYSICS_STEPS = round(PERIOD_S / PHYSICS_STEP_S)
 # The cosine of the tilt at which the robot has fallen: 45 degrees.
 UPRIGHT = 0.707
-# An episode times out once the trunk has been this low for this long. A learner that fills its
-# memory with lying down learns to lie well.
-SUNK_SHARE, SUNK_S = 0.75, 0.75
+# An episode also ends when a foot strays this share of a leg's length from its place. Without
+# that, a learner fills its memory with lying down, and learns to lie well. A robot that starts
+# astray has some time to rise.
+ASTRAY_SHARE, RISE_S = 0.35, 0.6
 # This share of episodes starts wherever the robot has sunk to with its motors off.
-LIMP_SHARE, LIMP_S = 0.25, 1.0
+LIMP_SHARE, LIMP_S = 0.1, 1.0
 
 
 class Walk(gymnasium.Env[Floats, Floats]):
@@ -57,8 +59,8 @@ class Walk(gymnasium.Env[Floats, Floats]):
             raise ValueError(first_problem(error)) from None
         except ValueError as error:
             raise ValueError(f"{robot}: {error}") from None
-        if torque_nm is not None and not torque_nm > 0:
-            raise ValueError("torque_nm must be above 0")
+        if torque_nm is not None and not (isinstance(torque_nm, int | float) and torque_nm > 0):
+            raise ValueError(f"torque_nm: give a number above 0 (found {torque_nm!r})")
         self.model = on_floor(self.robot)
         self.data = mujoco.MjData(self.model)
         names = self.robot.joint_names
@@ -68,6 +70,7 @@ class Walk(gymnasium.Env[Floats, Floats]):
 
         # What bsac_pkg reads from a task that describes itself.
         self.observation_names = Observer.names(names)
+        self.reward_terms = self._reward.foot_terms
         self.strategy_network = self.anatomy.network()
         self.task_facts = self.pace.model_dump()
         self.action_joints = [
@@ -99,26 +102,38 @@ class Walk(gymnasium.Env[Floats, Floats]):
         )
         self.observer = Observer(self.pace, model.nu)
         self._reward.reset()
-        self._sunk_s = 0.0
+        self._astray_s = PERIOD_S
         return self._observe(), {}
 
     def step(self, action: Floats) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
-        model, data, variety = self.model, self.data, self._variety
-        variety.push()
-        mujoco.mj_step(model, data, variety.delay_steps)
-        data.ctrl[:] = action * variety.strengths
-        mujoco.mj_step(model, data, PHYSICS_STEPS - variety.delay_steps)
+        self.apply(action)
         earlier_nm, self.observer.last_torques_nm = self.observer.last_torques_nm, np.array(action)
         observation = self._observe()
         terms = self._reward.terms(self.observer, earlier_nm)
-        fallen = bool(data.xmat[1, 8] < UPRIGHT)
-        sunk = data.qpos[2] < SUNK_SHARE * self.anatomy.height_m
-        self._sunk_s = self._sunk_s + PERIOD_S if sunk else 0.0
-        return observation, sum(terms.values()), fallen, self._sunk_s > SUNK_S, terms
+        astray = self._reward.astray > ASTRAY_SHARE
+        stumbled = astray and not self._astray_s
+        self._astray_s = self._astray_s + PERIOD_S if astray else 0.0
+        ended = stumbled or self.fallen
+        return observation, sum(terms.values()), ended, self._astray_s > RISE_S, terms
+
+    def apply(self, torques_nm: Floats) -> None:
+        """Only the physics of a step. With `readings`, it lets a `Gait` drive the robot."""
+        model, data, variety = self.model, self.data, self._variety
+        variety.push()
+        mujoco.mj_step(model, data, variety.delay_steps)
+        data.ctrl[:] = torques_nm * variety.strengths
+        mujoco.mj_step(model, data, PHYSICS_STEPS - variety.delay_steps)
+
+    def readings(self) -> tuple[Floats, Floats, Imu]:
+        return self._variety.readings()
+
+    @property
+    def fallen(self) -> bool:
+        return bool(self.data.xmat[1, 8] < UPRIGHT)
 
     def _observe(self) -> Floats:
         self.command = next(self._commands)
-        return self.observer.observe(*self._variety.readings(), self.command)
+        return self.observer.observe(*self.readings(), self.command)
 
 
 gymnasium.register("Walk-v0", Walk, max_episode_steps=round(EPISODE_S / PERIOD_S))
