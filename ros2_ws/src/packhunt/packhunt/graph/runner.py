@@ -47,11 +47,14 @@ class _Child:
         return False
 
     def _start(self) -> "subprocess.Popen[str]":
+        # A live table on the terminal would erase whatever a watcher wrote there itself.
+        relayed = self.node.judges or self.node.watches
         return subprocess.Popen(
             self._command,
             env=self._environment,
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE if self.node.judges else sys.__stderr__,
+            stdout=subprocess.PIPE if relayed else sys.__stderr__,
+            stderr=subprocess.STDOUT if self.node.watches else None,
             text=True,
             start_new_session=True,  # Ctrl-C comes to us alone, however often.
         )
@@ -66,20 +69,20 @@ def run_graph(
 ) -> None:
     """Pass on the judging node's JSON lines until the run ends or a signal comes."""
     children: list[_Child] = []
-    reader = None
+    readers: list[threading.Thread] = []
     with _stop_requests() as stopping:
         try:
             for node in nodes:
                 children.append(_Child(node, run, environment))
-                if node.judges:
+                if children[-1].process.stdout:
                     arguments = children[-1].process, on_event, warn
-                    reader = threading.Thread(target=_relay, args=arguments)
-                    reader.start()
+                    readers.append(threading.Thread(target=_relay, args=arguments))
+                    readers[-1].start()
             while not (stopping or any(child.has_finished(warn) for child in children)):
                 time.sleep(0.05)
         finally:
             _end([child.process for child in children])
-            if reader:
+            for reader in readers:
                 reader.join()
 
 
@@ -93,10 +96,10 @@ def ask(kind: str, run: Run, environment: Mapping[str, str]) -> str:
 
 
 def _relay(
-    judge: "subprocess.Popen[str]", on_event: Callable[[str], None], warn: Callable[[str], None]
+    node: "subprocess.Popen[str]", on_event: Callable[[str], None], warn: Callable[[str], None]
 ) -> None:
-    assert judge.stdout is not None
-    with judge.stdout as lines:
+    assert node.stdout is not None
+    with node.stdout as lines:
         for line in lines:
             is_event = line.startswith("{") and line.endswith("}\n")  # DDS logs to stdout too.
             (on_event if is_event else warn)(line.rstrip())
