@@ -297,11 +297,12 @@ def test_a_pause_holds_the_simulator(bench):
 
     def stands_still():
         before = len(ticks)
-        bench.probe.spin(0.5)
+        for _ in range(6):
+            bench.send("/pause", topics.PAUSE.type(data=True))
+            bench.probe.spin(0.1)
         return len(ticks) == before
 
-    bench.repeat_until(partial(bench.send, "/pause", topics.PAUSE.type(data=True)), stands_still)
-    assert stands_still()
+    bench.probe.wait_for(stands_still)
     held = len(ticks)
     bench.send("/pause", topics.PAUSE.type(data=False))
     bench.probe.wait_for(lambda: len(ticks) > held + 10)
