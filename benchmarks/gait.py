@@ -17,7 +17,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from bsac_pkg import Policy
 from bsac_pkg.training import FRESH_SEED
-from packhunt.legs.description import GaitFigures, legged_description
+from packhunt.description.legged import GaitFigures, legged_description
 from packhunt.legs.gait import PERIOD_S, Gait
 from packhunt.legs.odometry import LegOdometry
 from packhunt.readings import Floats

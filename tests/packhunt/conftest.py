@@ -1,9 +1,15 @@
 import platform
+import shutil
 from importlib.util import find_spec
 
 import pytest
 
 from packhunt.scenario.pursuit import PursuitScenario
+
+CHROMIUM_FLAGS = (
+    "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    "--disable-component-update --disable-sync"
+)
 
 
 @pytest.fixture(scope="session")
@@ -30,3 +36,13 @@ def ros():
         if platform.machine() == "x86_64":
             pytest.fail("rclpy is missing; run `make setup`")
         pytest.skip("no ROS is sourced, and PyPI has no rclpy for this platform")
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    if not (program := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS.split())

@@ -1,7 +1,6 @@
 """Bags for tests, written by `rosbags` and `mcap`, which share no code with our reader."""
 
 import math
-import shutil
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -20,10 +19,6 @@ from packhunt.messages import encode
 
 SAMPLES = Path(__file__).parents[4] / "shared" / "bags"
 EPOCH_S = 1_700_000_000
-CHROMIUM_FLAGS = (
-    "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync"
-)
 HUNTERS = """
 robots:
   - {name: wolf2, start_m: [4.25, 5.75]}
@@ -213,13 +208,3 @@ def hunted(tmp_path_factory):
     results, manifest = list(loop.results(2)), describe(run)
     bag = script.save(folder / "ring.mcap", "mcap-zstd", manifest, epoch_s=0, chunk_size=100_000)
     return SimpleNamespace(bag=bag, script=script, manifest=manifest, results=results)
-
-
-@pytest.fixture(scope="session")
-def chromium():
-    from playwright.sync_api import sync_playwright
-
-    if not (program := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS.split())

@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 from bsac_pkg import Policy, StrategyNetwork
 from bsac_pkg.training import FRESH_SEED, evaluate
 from packhunt.cli import app
-from packhunt.legs.description import legged_description
+from packhunt.description.legged import legged_description
 from packhunt.legs.gait import Gait
 
 QUICK = "--set random_steps=100 --set eval_every=200 --set eval_episodes=1 --set critic=[16,16]"

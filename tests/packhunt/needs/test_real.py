@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rosbags.highlevel import AnyReader
 
+from packhunt import from_ros
 from packhunt.description import robot_type
 from packhunt.hunt.station import Operator
 from packhunt.messages import HuntState, Report
@@ -256,9 +257,7 @@ def test_a_battery_is_read_on_its_makers_scale(keys, percentage, charge):
     assert found == pytest.approx(charge, abs=0.002, nan_ok=True)
 
 
-def test_a_real_turtlebots_recording_gives_sane_readings(scenario_with, request, ros):
-    from packhunt.nodes import convert
-
+def test_a_real_turtlebots_recording_gives_sane_readings(scenario_with, request):
     if not (path := request.config.rootpath.parent / "shared/bags/turtlebot3-real").is_dir():
         pytest.skip(f"the public recordings are not in {path.parent}")
     scenario = scenario_with(safety={"odometry_timeout_s": 0.25}, pose={"source": "marks"})
@@ -273,19 +272,19 @@ def test_a_real_turtlebots_recording_gives_sane_readings(scenario_with, request,
             faults += [senses.fault(now_s)] * (now_s > 3)
             message = bag.deserialize(data, connection.msgtype)
             if topic == "/odom":
-                senses.on_odometry(convert.odometry(message), now_s)
+                senses.on_odometry(from_ros.odometry(message), now_s)
                 if senses.localiser.pose is None:
                     senses.on_pose(MIDDLE, now_s, now_s)
                 strengths.append(senses.wheels.strength)
             elif topic == "/scan":
-                senses.on_scan(convert.scan(message), now_s)
+                senses.on_scan(from_ros.scan(message), now_s)
                 away_m = senses.returns.value[:, :2] - senses.odometry.value.pose[:2]
                 nearest_m.append(np.hypot(*away_m.T).min(initial=9))
             elif topic == "/battery_state":
                 charges.append(gauge.charge(message.percentage, now_s))
                 senses.on_battery(Battery(charges[-1], False), now_s)
             else:
-                senses.wheels.match(convert.twist(message.twist))
+                senses.wheels.match(from_ros.twist(message.twist))
     assert set(faults) == {None}
     # 12.20 to 12.26 V, between the cut-off at 11.0 and a full 12.6.
     assert 0.75 <= min(charges) < max(charges) <= 0.79

@@ -5,7 +5,6 @@ import io
 import re
 import resource
 import shlex
-import shutil
 import signal
 import struct
 import subprocess
@@ -23,7 +22,7 @@ import pytest
 from mcap.exceptions import EndOfFile
 from mcap.reader import NonSeekingReader
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from rosbags.rosbag2.metadata import parse_qos
 from rosbags.typesys import Stores, get_typestore
 from ruamel.yaml import YAML
@@ -39,7 +38,6 @@ from packhunt.readings import Pose
 ROBOTS = ("wolf1", "wolf2", "wolf3", "wolf4", "rabbit")
 GIVE_UP_S = 120
 MARKUP = "<img src=x onerror=\"document.title='run'\">=1+1"
-CHROMIUM_FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
 
 
 class Bench:
@@ -196,15 +194,11 @@ def test_a_type_that_no_library_knows_is_defined_from_its_class(ros):
 
 
 @pytest.fixture
-def page():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS.split())
-        page = browser.new_context(viewport={"width": 900, "height": 500}).new_page()
-        page.context.set_default_timeout(1000 * GIVE_UP_S)
+def page(chromium):
+    with chromium.new_context(viewport={"width": 900, "height": 500}) as context:
+        context.set_default_timeout(1000 * GIVE_UP_S)
         expect.set_options(timeout=1000 * GIVE_UP_S)
-        yield page
+        yield context.new_page()
 
 
 def status_of(address, method, path, **headers):

@@ -75,8 +75,10 @@ def test_a_quadruped_that_rams_is_held_short_of_the_others():
     assert (max(risks[100:]) > 0.9, loop.world.truth().contacts) == (True, 0)
 
 
-def test_a_quadruped_walks_through_the_dynamixel_driver_and_is_limp_until_armed(tmp_path):
-    scenario = load_checked(Run(scenario="legged", backend="hardware", emulated_ports=str(tmp_path)))
+def test_a_quadruped_walks_through_the_dynamixel_driver_once_it_is_armed(tmp_path):
+    scenario = load_checked(
+        Run(scenario="legged", backend="hardware", emulated_ports=str(tmp_path))
+    )
     quad = scenario.robots[0].model_copy(update={"start_m": (2, 2), "heading_deg": 0})
     floor = Floor(PursuitScenario(robots=[quad, PREY]), seed=0)
     walker, efforts, started = Walker(quad.body.legs), [], threading.Event()

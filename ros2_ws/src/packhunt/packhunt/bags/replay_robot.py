@@ -7,7 +7,7 @@ situation that really arose.
 from dataclasses import replace
 from typing import Any
 
-from packhunt.bags import replay_readings as from_ros
+from packhunt import from_ros
 from packhunt.bags.replay_turns import Heard, Turn
 from packhunt.hunt.casting import make_pilot
 from packhunt.messages import HuntState, Report
@@ -68,6 +68,8 @@ class Understudy:
                 senses.on_battery(Battery(self._gauge.charge(percentage, now_s), charging), now_s)
             case "bumper":
                 senses.on_bumper(content.data)
+            case "fallen":
+                senses.fallen = content.data
             case "fault":
                 senses.base_fault = content.data
             case "watchdog":
@@ -82,7 +84,7 @@ class Understudy:
                 self._hear_teammate(content, heard.time_s, now_s)
 
     def _hear_pose(self, message: Any, logged_s: float, now_s: float) -> None:
-        pose, stamp_s = from_ros.read_pose(message), from_ros.seconds(message.header.stamp)
+        pose, stamp_s = from_ros.pose(message), from_ros.seconds(message.header.stamp)
         if self._real:
             if self._source.source == "marks":
                 return

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from packhunt.bags import replay_readings as from_ros
+from packhunt import from_ros
 from packhunt.bags.reader import Bag, Message
 from packhunt.messages import HuntState, Report, decode
 from packhunt.readings import CONTROL_PERIOD_S, Twist
@@ -13,7 +13,7 @@ from packhunt.scenario.pursuit import PursuitScenario, Robot
 
 # In the order in which they happen within a simulated tick. A scan is placed by the odometry.
 KINDS = (
-    *("odom", "scan", "battery_state", "bumper", "fault", "watchdog", "pose"),
+    *("odom", "scan", "battery_state", "bumper", "fallen", "fault", "watchdog", "pose"),
     *("hunt", "joy", "teammate"),
     *("report", "cmd_vel_wanted", "cmd_vel"),
 )
@@ -55,7 +55,7 @@ class Turns:
         }
         for robot in robots:
             self._routes |= {robot.topic(kind): (kind, robot.name) for kind in WIRED}
-            for kind in ("bumper", "fault", "watchdog", "cmd_vel_wanted"):
+            for kind in ("bumper", "fallen", "fault", "watchdog", "cmd_vel_wanted"):
                 self._routes[f"/{robot.name}/{kind}"] = kind, robot.name
 
     def __iter__(self) -> Iterator[Turn]:

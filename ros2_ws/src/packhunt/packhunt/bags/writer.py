@@ -28,6 +28,7 @@ from packhunt.bags.manifest import RECORD_NAME, ArenaFacts, Manifest, RobotFacts
 from packhunt.graph.loading import load_checked
 from packhunt.graph.run import Run
 from packhunt.legs.controller import load_policy
+from packhunt.legs.walker import gait_file
 from packhunt.scenario.joints import JointsScenario
 from packhunt.scenario.load import locate
 from packhunt.scenario.pursuit import PursuitScenario
@@ -199,6 +200,7 @@ def describe(run: Run) -> Manifest:
         policy = SHIPPED_TEAMS.get(scenario.policy, scenario.policy)
         files = {"policy": policy, "strategy": scenario.strategy}
         files |= {f"needs.features[{n}]": path for n, path in enumerate(scenario.needs.features)}
+        files |= {f"{r.name}.gait": gait_file(r.body.legs) for r in scenario.robots if r.body.legs}
     return Manifest(
         setting,
         run.scenario,

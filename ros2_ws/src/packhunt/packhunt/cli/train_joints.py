@@ -98,7 +98,7 @@ def joints(
 
 
 def _is_robot(task: str) -> bool:
-    from packhunt.legs.description import SHIPPED
+    from packhunt.description.legged import SHIPPED
 
     return task in SHIPPED or task.lower().endswith(ROBOT_SUFFIXES)
 

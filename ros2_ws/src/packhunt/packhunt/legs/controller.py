@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from bsac_pkg import Policy
-from packhunt.legs.body import Body, Imu, Trunk
-from packhunt.readings import Floats
+from packhunt.legs.body import Body, Trunk
+from packhunt.readings import Floats, Imu
 from packhunt.scenario.base import KeyProblem
 from packhunt.scenario.joints import JointsScenario
 

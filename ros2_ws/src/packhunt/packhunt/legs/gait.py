@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bsac_pkg import Policy
-from packhunt.legs.body import Imu
-from packhunt.readings import Floats
+from packhunt.readings import Floats, Imu
 
 PERIOD_S = 0.025
 # A smaller share of the top speed means "stand".

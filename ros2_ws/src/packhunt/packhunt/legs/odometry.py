@@ -6,9 +6,9 @@ import numpy as np
 
 from packhunt.description.legged import LeggedDescription
 from packhunt.description.tree import Tree, linked, numbers
-from packhunt.legs.body import Imu, Trunk
+from packhunt.legs.body import Trunk
 from packhunt.legs.gait import up
-from packhunt.readings import Floats
+from packhunt.readings import Floats, Imu
 
 # A foot that is higher than the lowest by this share of the trunk's height counts 1/e as much.
 CONTACT_SHARE = 0.015

@@ -1,10 +1,12 @@
 """A legged robot as a base: a velocity in, odometry out, and BSAC's guarded torques in between."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 
 from bsac_pkg import Policy
+from bsac_pkg.storage import locate
 from packhunt.description.legged import LeggedDescription
 from packhunt.legs.controller import Metronome
 from packhunt.legs.gait import PERIOD_S, Gait, up
@@ -22,12 +24,17 @@ SMOOTHING_S = 0.15
 LIMITS = GuardLimits(fall_height_m=0, fall_tilt_deg=45, damping_nms_per_rad=0.2, timeout_periods=5)
 
 
-def load_gait(legs: LeggedDescription) -> Policy:
-    """Raises ValueError unless the description's policy walks on the description's joints."""
+def gait_file(legs: LeggedDescription) -> Path:
+    """A file beside the description, or else a shipped policy."""
     assert legs.gait is not None
     beside = legs.path.parent / legs.gait.policy
+    return beside if beside.is_file() else locate(legs.gait.policy, "policies", ".safetensors")
+
+
+def load_gait(legs: LeggedDescription) -> Policy:
+    """Raises ValueError unless the description's policy walks on the description's joints."""
     try:
-        policy = Policy.load(beside if beside.is_file() else legs.gait.policy)
+        policy = Policy.load(gait_file(legs))
         if set(Gait(policy).joint_names) != {joint.name for joint in legs.joints}:
             raise ValueError("it was trained on other joints; train it on this description")
     except (OSError, ValueError) as error:
@@ -65,10 +72,12 @@ class Walker:
             return None
         wanted_nm = limp_nm = np.zeros(len(body.names))
         if self.is_feeling(now_s):
+            positions_rad, speeds_radps = body.joints.value
+            body.on_trunk(self._feet.estimate(positions_rad, speeds_radps, body.imu.value), now_s)
             self._reckon(now_s)
             speed_mps, turn_radps = STOP if self._wanted.fault(now_s) else self._wanted.value
             command = speed_mps, 0.0, turn_radps
-            wanted_nm = self._gait.torques_nm(*body.joints.value, body.imu.value, command)
+            wanted_nm = self._gait.torques_nm(positions_rad, speeds_radps, body.imu.value, command)
         efforts_nm = guard.on_wanted(body.names, wanted_nm.tolist(), now_s)
         if guard.fault(now_s) or not self._armed:
             self._gait.reset()
@@ -79,9 +88,7 @@ class Walker:
         return not (self.body.joints.fault(now_s) or self.body.imu.fault(now_s))
 
     def _reckon(self, now_s: float) -> None:
-        body, imu = self.body, self.body.imu.value
-        trunk = self._feet.estimate(*body.joints.value, imu)
-        body.on_trunk(trunk, now_s)
+        body, imu, trunk = self.body, self.body.imu.value, self.body.trunk.value
         step_s, self._read_s = min(abs(now_s - self._read_s), body.timeout_s), now_s
         forward_mps, left_mps, _ = (0.0, 0.0, 0.0) if self.fallen else trunk.velocity_mps
         turn_radps = sum(a * b for a, b in zip(up(imu), imu.turn_radps, strict=True))

@@ -8,8 +8,9 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
+from packhunt import from_ros
 from packhunt.messages import M, decode
-from packhunt.nodes import convert, topics
+from packhunt.nodes import topics
 from packhunt.nodes.topics import Topic
 from packhunt.readings import CONTROL_PERIOD_S
 
@@ -56,7 +57,7 @@ class BaseNode(Node):
         """Tick with /clock, or on a real robot by a timer."""
 
         def on_clock(message: Any) -> None:
-            self.now_s = convert.seconds(message.clock)
+            self.now_s = from_ros.seconds(message.clock)
             on_tick()
 
         if self.real:

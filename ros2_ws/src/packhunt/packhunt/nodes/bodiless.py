@@ -1,5 +1,6 @@
 """The station's nodes for a virtual prey's body, and for a prey that is only tracked."""
 
+from packhunt import from_ros
 from packhunt.graph.loading import load_pursuit
 from packhunt.graph.run import Run
 from packhunt.hunt.bodiless import Quarry, VirtualBase
@@ -23,7 +24,7 @@ class VirtualNode(BaseNode):
             sensors.send_pose(odometry.pose)
 
         commands = topics.Topic(robot.topic("cmd_vel"), topics.COMMAND.type)
-        self.listen(commands, lambda m: base.command(convert.twist(m.twist), self.now_s))
+        self.listen(commands, lambda m: base.command(from_ros.twist(m.twist), self.now_s))
         self.follow_clock(tick)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from rcl_interfaces.srv import GetParameters
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 
+from packhunt import from_ros
 from packhunt.doctor.findings import Checkup, End, Seen, Sight
 from packhunt.doctor.jointed import check_jointed
 from packhunt.doctor.topics import check_input
@@ -15,18 +16,18 @@ from packhunt.graph.loading import load_run
 from packhunt.graph.run import Run
 from packhunt.messages import encode
 from packhunt.needs.permit import GAMEPAD_TIMEOUT_S
-from packhunt.nodes import convert, topics
+from packhunt.nodes import topics
 from packhunt.nodes.base import BaseNode, is_onlooker
-from packhunt.nodes.poses import POSE_TYPES, qos_to_hear, read_pose
+from packhunt.nodes.poses import POSE_TYPES, qos_to_hear
 from packhunt.scenario.hardware import resolved
 from packhunt.scenario.joints import JointsScenario
 
 # Discovery, then the same again for our own subscriptions, then the measurement.
 FIND_S, MATCH_S, LISTEN_S = 3.0, 1.0, 3.0
 _READERS: dict[Any, Callable[[Any], Any]] = {
-    **dict.fromkeys(POSE_TYPES.values(), read_pose),
-    topics.SCAN.type: convert.scan,
-    topics.BATTERY.type: convert.battery,
+    **dict.fromkeys(POSE_TYPES.values(), from_ros.pose),
+    topics.SCAN.type: from_ros.scan,
+    topics.BATTERY.type: from_ros.battery,
     topics.FAULT.type: lambda message: message.data,
     topics.JOINTS.type: lambda m: m.name if len(m.position) == len(m.velocity) > 0 else [],
     topics.IMU.type: bool,
@@ -89,7 +90,7 @@ class DoctorNode(BaseNode):
         seen.value = _READERS[type(message)](message)
         if header := getattr(message, "header", None):
             seen.frame = header.frame_id[:100]
-            seen.behind_s = self.stamp_s - convert.seconds(header.stamp)
+            seen.behind_s = self.stamp_s - from_ros.seconds(header.stamp)
 
     def _report(self) -> None:
         scenario, sight, gamepad = self._scenario, self._sight, self._scenario.gamepad

@@ -5,10 +5,11 @@ from typing import Any
 
 from geometry_msgs.msg import TransformStamped
 
+from packhunt import from_ros
 from packhunt.graph.devices import open_base
 from packhunt.graph.loading import load_pursuit
 from packhunt.graph.run import Run
-from packhunt.nodes import convert, topics
+from packhunt.nodes import topics
 from packhunt.nodes.base import BaseNode
 from packhunt.nodes.sensors import SensorTopics
 from packhunt.readings import Battery, Odometry, Pose, Twist
@@ -55,7 +56,7 @@ class DriverNode(BaseNode):
         self._ticks = 0
         self._base = open_base(robot)
         commands = topics.Topic(robot.topic("cmd_vel"), topics.COMMAND.type)
-        self.listen(commands, lambda message: self._base.command(*convert.twist(message.twist)))
+        self.listen(commands, lambda message: self._base.command(*from_ros.twist(message.twist)))
         self.follow_clock(self._tick)
 
     def close(self) -> None:

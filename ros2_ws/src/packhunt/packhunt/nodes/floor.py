@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from packhunt import from_ros
 from packhunt.graph.loading import load_pursuit
 from packhunt.graph.run import Run
 from packhunt.messages import HuntState
@@ -51,13 +52,13 @@ class FloorNode(BaseNode):
             self._ports.rmdir()
 
     def _put(self, index: int, message: Any) -> None:
-        self._floor.put(index, convert.pose(message.pose))
+        self._floor.put(index, from_ros.pose(message))
 
     def _send_imu(self, index: int) -> None:
         self._topics[index].send_imu(self._floor.read_limbs(index).imu)
 
     def _command(self, index: int, message: Any) -> None:
-        self._floor.command(index, convert.twist(getattr(message, "twist", message)))
+        self._floor.command(index, from_ros.twist(getattr(message, "twist", message)))
 
     def _tick(self) -> None:
         readings, truth = self._floor.read()

@@ -4,6 +4,7 @@ import array
 import random
 from typing import Any
 
+from packhunt import from_ros
 from packhunt.graph.loading import load_joints
 from packhunt.graph.run import Run
 from packhunt.legs.controller import load_policy
@@ -36,7 +37,6 @@ class GymSimulatorNode(ClockNode):
         self._unready_s = 0.0
         self._joints = topics.JOINTS.type()
         self._imu = convert.framed(topics.IMU.type, f"{robot}/base_link")
-        self._imu.linear_acceleration_covariance[0] = -1.0  # Not measured.
         self._odom = convert.framed(topics.ODOM.type, f"{robot}/odom")
         self._odom.child_frame_id = f"{robot}/base_link"
         self._send_joints, self._send_imu, self._send_odom = (
@@ -72,10 +72,8 @@ class GymSimulatorNode(ClockNode):
         for message in (self._imu, self._odom, self._joints):
             convert.fill_time(message.header.stamp, self.now_s)
         pose, twist = self._odom.pose.pose, self._odom.twist.twist
-        for q in (self._imu.orientation, pose.orientation):
-            q.w, q.x, q.y, q.z = imu.orientation
-        for turn in (self._imu.angular_velocity, twist.angular):
-            turn.x, turn.y, turn.z = imu.turn_radps
+        convert.fill_imu(self._imu, imu)
+        pose.orientation, twist.angular = self._imu.orientation, self._imu.angular_velocity
         pose.position.x, pose.position.y, pose.position.z = place_m.tolist()
         twist.linear.x, twist.linear.y, twist.linear.z = trunk.velocity_mps
         order = list(range(len(positions_rad)))
@@ -99,7 +97,7 @@ class GymSimulatorNode(ClockNode):
 
     def _on_effort(self, message: Any) -> None:
         self._world.command(message.name, message.effort)
-        self.answer(self._robot, convert.seconds(message.header.stamp))
+        self.answer(self._robot, from_ros.seconds(message.header.stamp))
 
     def _on_report(self, report: Report) -> None:
         self._reports = [report]

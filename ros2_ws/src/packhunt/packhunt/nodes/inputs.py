@@ -4,12 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from packhunt import from_ros
 from packhunt.faults import Faults, Radio
 from packhunt.messages import HuntState, Report
 from packhunt.needs.intake import Gauge, SenderClock
 from packhunt.needs.roster import Roster
 from packhunt.needs.supervisor import Supervisor
-from packhunt.nodes import convert, topics
+from packhunt.nodes import topics
 from packhunt.nodes.base import BaseNode
 from packhunt.nodes.poses import PoseListener
 from packhunt.nodes.sabotage import is_down
@@ -41,7 +42,7 @@ class SimulatedInputs:
             node.listen(topic, lambda m: self._wired.update({topic.name: partial(take, read(m))}))
 
         def on_pose(message: Any) -> None:
-            pose, stamp_s = convert.pose(message.pose), convert.seconds(message.header.stamp)
+            pose, stamp_s = from_ros.pose(message), from_ros.seconds(message.header.stamp)
             self._aired["/pose"] = partial(senses.on_pose, pose, stamp_s)
 
         def on_hunt(state: HuntState) -> None:
@@ -52,9 +53,9 @@ class SimulatedInputs:
             if report.name != supervisor.name and report.name in roster.names:
                 self._aired[report.name] = partial(roster.hear, report)
 
-        wire(topics.ODOM, senses.on_odometry, convert.odometry)
-        wire(topics.SCAN, senses.on_scan, convert.scan)
-        wire(topics.BATTERY, senses.on_battery, convert.battery)
+        wire(topics.ODOM, senses.on_odometry, from_ros.odometry)
+        wire(topics.SCAN, senses.on_scan, from_ros.scan)
+        wire(topics.BATTERY, senses.on_battery, from_ros.battery)
         wire(topics.HEARTBEAT, supervisor.watchdog.update, bool)
         node.listen(topics.POSE, on_pose)
         node.listen_json(topics.HUNT, HuntState, on_hunt)
@@ -96,9 +97,9 @@ class RealInputs:
                 report.time_s = now_s - clock.late_s(report.time_s, now_s)
                 roster.hear(report, now_s)
 
-        take("odom", topics.ODOM, lambda m, now_s: senses.on_odometry(convert.odometry(m), now_s))
+        take("odom", topics.ODOM, lambda m, now_s: senses.on_odometry(from_ros.odometry(m), now_s))
         if robot.lidar:
-            take("scan", topics.SCAN, lambda m, now_s: senses.on_scan(convert.scan(m), now_s))
+            take("scan", topics.SCAN, lambda m, now_s: senses.on_scan(from_ros.scan(m), now_s))
         if self._gauge.measures:
             take("battery_state", topics.BATTERY, self._on_battery)
         self._poses = self._listen_for_poses(node, scenario, robot)
@@ -119,7 +120,7 @@ class RealInputs:
         return True
 
     def _on_battery(self, message: Any, now_s: float) -> None:
-        percentage, charging = convert.battery(message)
+        percentage, charging = from_ros.battery(message)
         self._senses.on_battery(Battery(self._gauge.charge(percentage, now_s), charging), now_s)
 
     def _listen_for_poses(

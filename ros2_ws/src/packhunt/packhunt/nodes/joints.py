@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from packhunt import from_ros
 from packhunt.graph.loading import load_joints
 from packhunt.graph.motors import Motors
 from packhunt.graph.run import Run
@@ -31,7 +32,7 @@ def _connect(
     """Keep a `Body` up to date."""
 
     def on_imu(message: Any) -> None:
-        body.on_imu(convert.imu(message), node.now_s)
+        body.on_imu(from_ros.imu(message), node.now_s)
 
     def on_odom(message: Any) -> None:
         v = message.twist.twist.linear

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from packhunt import from_ros
 from packhunt.graph.loading import load_pursuit
 from packhunt.graph.motors import Motors
 from packhunt.graph.run import Run
 from packhunt.legs.walker import Walker
 from packhunt.messages import Orders
-from packhunt.nodes import convert, topics
+from packhunt.nodes import topics
 from packhunt.nodes.base import BaseNode
 from packhunt.nodes.outlets import EffortOutlet
 from packhunt.nodes.sensors import SensorTopics
@@ -28,7 +29,7 @@ class LegsNode(BaseNode):
         self._outlet = EffortOutlet(self, motors, walker.body.names, frame="")
         self._sensors, self._send_fallen = SensorTopics(self, robot), self.sender(topics.FALLEN)
         commands = Topic(robot.topic("cmd_vel"), topics.COMMAND.type)
-        self.listen(commands, lambda m: walker.command(convert.twist(m.twist), self.now_s))
+        self.listen(commands, lambda m: walker.command(from_ros.twist(m.twist), self.now_s))
         self.listen_json(topics.ORDERS, Orders, walker.on_orders)
         self.listen(Topic(robot.topic("imu"), topics.IMU.type), self._on_imu)
         self.listen(topics.JOINTS, self._on_joints)
@@ -37,10 +38,10 @@ class LegsNode(BaseNode):
         self.say_farewell(self._outlet.stop)
 
     def _on_imu(self, message: Any) -> None:
-        self._walker.body.on_imu(convert.imu(message), self.now_s)
+        self._walker.body.on_imu(from_ros.imu(message), self.now_s)
 
     def _on_joints(self, message: Any) -> None:
-        self.now_s = convert.seconds(message.header.stamp)
+        self.now_s = from_ros.seconds(message.header.stamp)
         walker, now_s = self._walker, self.now_s
         walker.body.on_joints(message.name, message.position, message.velocity, now_s)
         if (efforts_nm := walker.efforts_nm(now_s)) is not None:

@@ -7,8 +7,8 @@ from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, TransformS
 from nav_msgs.msg import Odometry
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
+from packhunt import from_ros
 from packhunt.needs.intake import SenderClock, SharedFrame, is_private
-from packhunt.nodes import convert
 from packhunt.nodes.base import LOOK_PERIOD_S, BaseNode
 from packhunt.readings import Pose
 from packhunt.scenario.pursuit import PoseSource, Robot
@@ -19,12 +19,6 @@ POSE_TYPES = {
     "geometry_msgs/msg/TransformStamped": TransformStamped,
     "nav_msgs/msg/Odometry": Odometry,
 }
-
-
-def read_pose(message: Any) -> Pose:
-    if isinstance(message, TransformStamped):
-        return convert.planar(message.transform.translation, message.transform.rotation)
-    return convert.pose(message.pose if isinstance(message, PoseStamped) else message.pose.pose)
 
 
 def qos_to_hear(publisher: Any, latched: bool) -> QoSProfile:
@@ -65,5 +59,5 @@ class PoseListener:
             self.fault = f"{self._topic} is in '{frame[:60]}', a frame that robots do not share"
             return
         self.fault = ""
-        late_s = self._sender.late_s(convert.seconds(message.header.stamp), self._node.now_s)
-        self._on_pose(self._frame.on_field(read_pose(message)), late_s)
+        late_s = self._sender.late_s(from_ros.seconds(message.header.stamp), self._node.now_s)
+        self._on_pose(self._frame.on_field(from_ros.pose(message)), late_s)

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from packhunt import from_ros
 from packhunt.graph.loading import load_pursuit
 from packhunt.graph.run import Run
 from packhunt.messages import HuntState
@@ -72,15 +73,15 @@ class SimulatorNode(ClockNode):
             sensors.send_bumper(readings.bumper)
 
     def _on_command(self, index: int, name: str, message: Any) -> None:
-        self._world.command(index, convert.twist(message.twist))
-        self.answer(name, convert.seconds(message.header.stamp) + self._lead_s)
+        self._world.command(index, from_ros.twist(message.twist))
+        self.answer(name, from_ros.seconds(message.header.stamp) + self._lead_s)
 
     def _on_effort(self, index: int, name: str, message: Any) -> None:
         self._world.limbs[index].command(message.name, message.effort)
-        self.answer(name, convert.seconds(message.header.stamp))
+        self.answer(name, from_ros.seconds(message.header.stamp))
 
     def _on_beat(self, name: str, message: Any) -> None:
-        self.answer(name, convert.seconds(message.stamp) + self._lead_s)
+        self.answer(name, from_ros.seconds(message.stamp) + self._lead_s)
 
     def _on_hunt(self, state: HuntState) -> None:
         self._world.on_hunt(state)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from packhunt import from_ros
 from packhunt.graph.loading import load_pursuit
 from packhunt.graph.motors import Motors
 from packhunt.graph.run import Run
@@ -49,7 +50,7 @@ class SupervisorNode(BaseNode):
 
     def _on_wanted(self, message: Any) -> None:
         if self._awake:
-            self._outlet.send(self._supervisor.on_wanted(convert.twist(message.twist), self.now_s))
+            self._outlet.send(self._supervisor.on_wanted(from_ros.twist(message.twist), self.now_s))
 
     def _tick(self) -> None:
         now_s, supervisor = self.now_s, self._supervisor

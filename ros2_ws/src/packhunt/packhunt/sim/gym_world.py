@@ -10,9 +10,9 @@ import numpy as np
 
 from bsac_pkg import Interface
 from packhunt.errors import InputError
-from packhunt.legs.body import Imu, Trunk, by_name
+from packhunt.legs.body import Trunk, by_name
 from packhunt.legs.results import EpisodeResult
-from packhunt.readings import Floats
+from packhunt.readings import Floats, Imu
 
 TRUNK_BODY = 1
 

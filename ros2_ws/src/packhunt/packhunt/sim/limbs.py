@@ -7,7 +7,8 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from packhunt.legs.body import Imu, by_name
+from packhunt.legs.body import by_name
+from packhunt.readings import Imu
 from packhunt.scenario.pursuit import Robot
 
 # A servo's bus watchdog, as our driver sets it, and the steps in which a servo reports.

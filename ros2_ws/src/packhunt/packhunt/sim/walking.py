@@ -11,9 +11,8 @@ from pydantic import ValidationError
 
 from bsac_pkg import Joint
 from bsac_pkg.errors import first_problem
-from packhunt.legs.body import Imu
 from packhunt.legs.gait import PERIOD_S, Observer, Pace
-from packhunt.readings import Floats
+from packhunt.readings import Floats, Imu
 from packhunt.sim.anatomy import Anatomy
 from packhunt.sim.legged import legged_model, on_floor, put_down, stand
 from packhunt.sim.physics import PHYSICS_STEP_S

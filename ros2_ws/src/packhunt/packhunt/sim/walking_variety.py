@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import mujoco
 import numpy as np
 
-from packhunt.legs.body import Imu
 from packhunt.legs.gait import PERIOD_S, Pace
-from packhunt.readings import CONTROL_PERIOD_S, Floats
+from packhunt.readings import CONTROL_PERIOD_S, Floats, Imu
 from packhunt.sim.anatomy import Anatomy
 
 # Ranges of factors on the description's values. Each is drawn once an episode.

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from packhunt.readings import Battery, Odometry, Pose, Scan, Twist
+from packhunt.readings import Battery, Imu, Odometry, Pose, Scan, Twist
 
 
 def seconds(stamp: Any) -> float:
@@ -19,7 +19,7 @@ def planar(place: Any, q: Any) -> Pose:
     return Pose(place.x, place.y, math.atan2(sin, cos) if known else math.nan)
 
 
-def read_pose(message: Any) -> Pose:
+def pose(message: Any) -> Pose:
     """Of a PoseStamped, a PoseWithCovarianceStamped, an Odometry or a TransformStamped."""
     if hasattr(message, "transform"):
         return planar(message.transform.translation, message.transform.rotation)
@@ -32,7 +32,12 @@ def twist(message: Any) -> Twist:
 
 
 def odometry(message: Any) -> Odometry:
-    return Odometry(read_pose(message), twist(message.twist.twist))
+    return Odometry(pose(message), twist(message.twist.twist))
+
+
+def imu(message: Any) -> Imu:
+    q, turn = message.orientation, message.angular_velocity
+    return Imu((q.w, q.x, q.y, q.z), (turn.x, turn.y, turn.z))
 
 
 def battery(message: Any) -> Battery:
