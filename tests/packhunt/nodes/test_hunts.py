@@ -13,6 +13,8 @@ from mcap.reader import make_reader
 
 ROBOTS = ("wolf1", "wolf2", "wolf3", "wolf4", "rabbit")
 
+pytestmark = pytest.mark.xdist_group("whole_graphs")  # Each takes every core.
+
 
 def moving(start, probe_in, options=""):
     """A hunt under way, and each robot's commands."""

@@ -5,11 +5,14 @@ import os
 import signal
 
 import numpy as np
+import pytest
 
 from packhunt.graph.loading import load_joints
 from packhunt.graph.run import Run
 from packhunt.scenario.shipped import SHIPPED
 from packhunt.sim.joints_loop import JointsLoop
+
+pytestmark = pytest.mark.xdist_group("whole_graphs")  # Each takes every core.
 
 
 def test_the_hopper_keeps_its_return_with_joint_states_shuffled(start, tmp_path):

@@ -24,6 +24,8 @@ TEAM = {
 }
 CLONE_NEWNET = 0x40000000
 
+pytestmark = pytest.mark.xdist_group("whole_graphs")  # Each takes every core.
+
 
 class Network:
     def __init__(self, stack):

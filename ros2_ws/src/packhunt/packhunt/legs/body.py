@@ -21,6 +21,8 @@ class Trunk(NamedTuple):
 
 def by_name(wanted: Sequence[str], names: Sequence[str], values: Sequence[float]) -> Floats:
     """The values in the wanted order; NaN for one that is missing."""
+    if names == wanted and len(values) == len(wanted):
+        return np.array(values, dtype=float)
     found = dict(zip(names, values, strict=False)) if len(names) == len(values) else {}
     return np.array([found.get(name, math.nan) for name in wanted])
 
