@@ -13,10 +13,11 @@ from packhunt.description import robot_type
 from packhunt.hunt.station import Operator
 from packhunt.messages import HuntState, Report
 from packhunt.needs.intake import Gauge, SenderClock, SharedFrame
+from packhunt.needs.localiser import Localiser
 from packhunt.needs.negotiation import Negotiation
 from packhunt.needs.supervisor import Supervisor
 from packhunt.needs.wheels import Wheels
-from packhunt.readings import ORIGIN, STOP, Battery, Odometry, Pose, Scan, Twist
+from packhunt.readings import ORIGIN, STOP, Battery, Odometry, Pose, Scan, Twist, wrap
 from packhunt.scenario.pursuit import PoseSource, Robot
 
 AHEAD, MIDDLE = Twist(0.2, 0.0), Pose(4.0, 4.0, 0.0)
@@ -102,6 +103,17 @@ def test_a_restarted_station_disarms(scenario_with):
     rig.arm()
     rig.operator = Operator(rig.scenario.fingerprint)
     assert rig.run() == 0
+
+
+def test_two_stations_at_once_arm_nothing(scenario_with):
+    rig = Rig(scenario_with())
+    stations = [rig.operator, Operator(rig.scenario.fingerprint)]
+    rig.arm()
+    speeds_mps = []
+    for rig.operator in stations[::-1] * 10:
+        speeds_mps.append(rig.run(0.05))
+    assert set(speeds_mps) == {0}
+    assert "two at once" in rig.report.reason
 
 
 def test_a_simulations_referee_cannot_arm_it(scenario_with):
@@ -216,6 +228,23 @@ def test_a_weak_wheel_is_told_from_a_base_that_answers_late(strength):
         wheels.on_odometry(body.twist(strength * left, right), 0.05 * tick)
         seen.append(wheels.strength)
     assert min(seen) == pytest.approx(strength, abs=0.2 if strength < 1 else 0.02)
+
+
+@pytest.mark.parametrize("true_delay_s", [0.0, 0.15])
+def test_a_quick_tracker_with_another_delay_raises_no_doubt_but_a_jump_does(true_delay_s):
+    def spun(time_s):
+        return Pose(0.0, 0.0, wrap(2.6 * max(0.0, min(time_s - 1, 2))))
+
+    localiser = Localiser(PoseSource(delay_s=0.05), real=True)
+    for step in range(400):
+        now_s = 0.01 * step
+        if step % 5 == 0:
+            localiser.on_odometry(spun(now_s), now_s)
+        if step % 10 < 3:  # It comes in bursts.
+            localiser.on_pose(spun(now_s - true_delay_s), now_s - 0.05)
+        assert not localiser.doubted
+    localiser.on_pose(spun(now_s)._replace(x_m=0.1), now_s)
+    assert localiser.doubted
 
 
 def test_a_marker_in_the_trackers_frame_becomes_the_axle_on_the_field():

@@ -104,6 +104,8 @@ class Arming:
     paused: bool = False
     fingerprint: str = ""
     """Of the station's scenario."""
+    station: str = ""
+    """New each time that one starts."""
 
 
 @dataclass(slots=True)

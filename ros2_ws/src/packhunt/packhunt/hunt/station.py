@@ -1,5 +1,6 @@
 """What the station does for a real floor: it holds the arming, and stands in for the truth."""
 
+import secrets
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +14,7 @@ class Operator:
     """The latest wishes of whoever runs the lab. Every word from the referee repeats them."""
 
     def __init__(self, fingerprint: str) -> None:
-        self.arming = Arming(fingerprint=fingerprint)
+        self.arming = Arming(fingerprint=fingerprint, station=secrets.token_hex(4))
 
     def arm(self, share: float, on_marks: bool = False) -> None:
         """Anything but a share above 0 and up to 1 disarms."""

@@ -9,6 +9,8 @@ from packhunt.scenario.pursuit import PoseSource
 BLEND = 0.25
 JUMP_M = 0.02
 JUMP_RAD = 0.15
+# How far a real tracker's delay, against the odometry's, may be from what the scenario says.
+MISTIMED_S = 0.2
 # On odometry alone a robot may be a clearance out after this far.
 DOUBT_AFTER_M = 1.0
 BLIND_M = {"tracker": math.inf, "amcl": 1.0, "marks": 10.0}
@@ -24,9 +26,9 @@ _LOST = {
 
 
 class Localiser:
-    def __init__(self, source: PoseSource) -> None:
+    def __init__(self, source: PoseSource, real: bool = False) -> None:
         self.pose: Pose | None = None
-        self._source = source.source
+        self._source, self._real = source.source, real
         self._jump_m, self._jump_rad = JUMP_M + 6 * source.noise_m, JUMP_RAD + 6 * source.noise_rad
         self._blind_m, self._most_blind_m = 0.0, source.blind_m or BLIND_M[source.source]
         self._trail: deque[tuple[float, Pose]] = deque()
@@ -72,23 +74,28 @@ class Localiser:
         if not trail:
             self._early = None if self._source == "tracker" else measured
             return
-        then = next(
-            (pose for at_s, pose in reversed(trail) if at_s < true_at_s + 1e-3), trail[0][1]
-        )
-        found = measured.carried(then, trail[-1][1])
+        latest = trail[-1][1]
+        found = measured.carried(self._odometry_at(true_at_s), latest)
         if self._source != "tracker":  # It comes seldom, and has been filtered already.
             self.pose = found
             return
         x_m, y_m, yaw_rad = self.pose or found
         dx_m, dy_m, turn_rad = found.x_m - x_m, found.y_m - y_m, wrap(found.yaw_rad - yaw_rad)
-        if self._is_jump(dx_m, dy_m, turn_rad):
+        before = self._odometry_at(true_at_s - MISTIMED_S) if self._real else latest
+        slack = math.dist(before[:2], latest[:2]), abs(wrap(latest.yaw_rad - before.yaw_rad))
+        if self._is_jump(dx_m, dy_m, turn_rad, *slack):
             was = self._jumped
             self.pose, self._jumped = found, (was[0] + dx_m, was[1] + dy_m, was[2] + turn_rad)
         else:
             self.pose = Pose(x_m + BLEND * dx_m, y_m + BLEND * dy_m, yaw_rad + BLEND * turn_rad)
 
-    def _is_jump(self, dx_m: float, dy_m: float, turn_rad: float) -> bool:
+    def _odometry_at(self, time_s: float) -> Pose:
+        trail = self._trail
+        return next((pose for at_s, pose in reversed(trail) if at_s < time_s + 1e-3), trail[0][1])
+
+    def _is_jump(
+        self, dx_m: float, dy_m: float, turn_rad: float, slack_m: float = 0, slack_rad: float = 0
+    ) -> bool:
         # Written so that an overflow to NaN counts as one.
-        return not (
-            math.hypot(dx_m, dy_m) <= self._jump_m and abs(wrap(turn_rad)) <= self._jump_rad
-        )
+        near = math.hypot(dx_m, dy_m) <= self._jump_m + slack_m
+        return not (near and abs(wrap(turn_rad)) <= self._jump_rad + slack_rad)

@@ -30,14 +30,17 @@ class Permit:
         """True if this armed it. A simulation's referee has no arming, and counts for nothing."""
         if arming is None:
             return False
-        listening, changed = not self._word.fault(now_s), arming.count != self._word.value.count
+        listening, last = not self._word.fault(now_s), self._word.value
+        changed = arming.count != last.count
         self._word.update(arming, now_s)
         if arming.fingerprint != self._fingerprint:
-            self.revoke("its scenario differs from the station's; copy that one here, restart")
+            self.revoke("its scenario differs from the station's; restart it with that one")
+        elif arming.station != last.station:
+            self.revoke("disarmed by a new station, or two at once" if last.station else "disarmed")
         elif changed and listening and 0 < arming.share <= 1:
             self.armed = True
             return True
-        elif changed or not 0 < arming.share <= 1:
+        elif changed or (self.armed and not 0 < arming.share <= 1):
             self.revoke("disarmed")
         return False
 

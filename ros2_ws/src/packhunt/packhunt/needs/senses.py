@@ -72,7 +72,7 @@ class Senses:
         self._lidar, self._pose_delay_s = robot.lidar, source.delay_s
         self._on_wheels = robot.body.legs is None
         self._horizon_m = robot.body.radius_m + safety.clearance_m + LIDAR_HORIZON_M
-        self.localiser, self.wheels = Localiser(source), Wheels(robot.body, real)
+        self.localiser, self.wheels = Localiser(source, real), Wheels(robot.body, real)
         # Silence is normal from the others, and the localiser limits how far the robot goes in it.
         timeout_s = safety.pose_timeout_s if source.source == "tracker" else math.inf
         self.shared_pose = Input("pose", timeout_s, ORIGIN)
