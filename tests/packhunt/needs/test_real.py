@@ -230,8 +230,8 @@ def test_a_weak_wheel_is_told_from_a_base_that_answers_late(strength):
     assert min(seen) == pytest.approx(strength, abs=0.2 if strength < 1 else 0.02)
 
 
-@pytest.mark.parametrize("true_delay_s", [0.0, 0.15])
-def test_a_quick_tracker_with_another_delay_raises_no_doubt_but_a_jump_does(true_delay_s):
+@pytest.mark.parametrize("true_delay_s", [0.0, 0.2])
+def test_a_tracker_with_another_delay_raises_no_doubt_but_a_jump_does(true_delay_s):
     def spun(time_s):
         return Pose(0.0, 0.0, wrap(2.6 * max(0.0, min(time_s - 1, 2))))
 
@@ -240,7 +240,7 @@ def test_a_quick_tracker_with_another_delay_raises_no_doubt_but_a_jump_does(true
         now_s = 0.01 * step
         if step % 5 == 0:
             localiser.on_odometry(spun(now_s), now_s)
-        if step % 10 < 3:  # It comes in bursts.
+        if step % 14 == 0:  # An overhead camera.
             localiser.on_pose(spun(now_s - true_delay_s), now_s - 0.05)
         assert not localiser.doubted
     localiser.on_pose(spun(now_s)._replace(x_m=0.1), now_s)

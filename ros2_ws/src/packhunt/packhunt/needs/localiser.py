@@ -31,6 +31,7 @@ class Localiser:
         self._source, self._real = source.source, real
         self._jump_m, self._jump_rad = JUMP_M + 6 * source.noise_m, JUMP_RAD + 6 * source.noise_rad
         self._blind_m, self._most_blind_m = 0.0, source.blind_m or BLIND_M[source.source]
+        self._slack_m = self._slack_rad = 0.0
         self._trail: deque[tuple[float, Pose]] = deque()
         self._early: Pose | None = None
         """One that came before any odometry, and will not be sent again."""
@@ -81,13 +82,19 @@ class Localiser:
             return
         x_m, y_m, yaw_rad = self.pose or found
         dx_m, dy_m, turn_rad = found.x_m - x_m, found.y_m - y_m, wrap(found.yaw_rad - yaw_rad)
-        before = self._odometry_at(true_at_s - MISTIMED_S) if self._real else latest
-        slack = math.dist(before[:2], latest[:2]), abs(wrap(latest.yaw_rad - before.yaw_rad))
-        if self._is_jump(dx_m, dy_m, turn_rad, *slack):
+        if self._real:
+            self._allow_for_timing(self._odometry_at(true_at_s - MISTIMED_S), latest)
+        if self._is_jump(dx_m, dy_m, turn_rad, self._slack_m, self._slack_rad):
             was = self._jumped
             self.pose, self._jumped = found, (was[0] + dx_m, was[1] + dy_m, was[2] + turn_rad)
         else:
             self.pose = Pose(x_m + BLEND * dx_m, y_m + BLEND * dy_m, yaw_rad + BLEND * turn_rad)
+
+    def _allow_for_timing(self, before: Pose, latest: Pose) -> None:
+        """The slack fades only as fast as blending works off what a mistimed pose has left."""
+        moved_m, turned_rad = math.dist(before[:2], latest[:2]), latest.yaw_rad - before.yaw_rad
+        self._slack_m = max(moved_m, (1 - BLEND) * self._slack_m)
+        self._slack_rad = max(abs(wrap(turned_rad)), (1 - BLEND) * self._slack_rad)
 
     def _odometry_at(self, time_s: float) -> Pose:
         trail = self._trail
