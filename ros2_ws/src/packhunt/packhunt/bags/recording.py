@@ -3,20 +3,23 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from packhunt.bags.columns import extract
-from packhunt.bags.kinds import BY_TOPIC, EFFORT, Columns, Kind, Words, kind_of
+from packhunt.bags.kinds import BY_TOPIC, Columns, Kind, Words, kind_of
 from packhunt.bags.manifest import RECORD_NAME, Manifest
 from packhunt.bags.reader import Bag
+from packhunt.bags.spool import Spool
 from packhunt.bags.storage.base import Batch, Channel, Contents, Ints
 from packhunt.errors import InputError
 from packhunt.readings import Floats
 
 MAX_MESSAGES = 50_000_000
+SPOOL_IN_MEMORY_BYTES = 16 << 20
 # Simulated time counts from zero, and wall time from 1970.
 MAX_SIMULATED_NS = 10**16
 # A stamp that is further than this from its log time is unset, or on another clock.
@@ -64,40 +67,18 @@ class Recording:
         return next(iter(self.of_kind(kind)), None)
 
 
-class _Table:
-    """Columns that grow in place, so that no second copy of them is ever needed."""
-
-    def __init__(self) -> None:
-        self._rows = 0
-        self._data: dict[str, bytearray] = {}
-        self._blanks: Columns = {}
-
-    def append(self, columns: Columns) -> None:
-        count = len(columns["logged_ns"])
-        if any(v.shape[1:] != self._blanks.get(n, v).shape[1:] for n, v in columns.items()):
-            columns = {"logged_ns": columns["logged_ns"], "fits": np.zeros(count, bool)}
-        for name, values in columns.items():
-            # Another robot's joints, which came in the same batch, get no column here.
-            if name not in self._data and not (name.startswith(EFFORT) and np.isnan(values).all()):
-                fill = np.nan if values.dtype.kind == "f" else 0
-                self._blanks[name] = np.full((1, *values.shape[1:]), fill, values.dtype)
-                self._data[name] = bytearray(self._blanks[name].tobytes() * self._rows)
-        for name, blank in self._blanks.items():
-            values = columns[name] if name in columns else blank.repeat(count, axis=0)
-            self._data[name] += values.astype(blank.dtype, copy=False).tobytes()
-        self._rows += count
-
-    def take(self) -> Columns:
-        return {
-            name: np.frombuffer(self._data.pop(name), blank.dtype).reshape(-1, *blank.shape[1:])
-            for name, blank in self._blanks.items()
-        }
-
-
 def load(bag: Bag, on_progress: Callable[[int], None] = lambda _: None) -> Recording:
     """`on_progress` is told how many messages have been read."""
+    try:
+        with SpooledTemporaryFile(SPOOL_IN_MEMORY_BYTES) as file:
+            return _load(bag, file, on_progress)
+    except OSError as error:
+        raise InputError(f"cannot use the temporary folder: {error.strerror}; set TMPDIR") from None
+
+
+def _load(bag: Bag, file: IO[bytes], on_progress: Callable[[int], None]) -> Recording:
     contents, words = Contents(lambda channel: kind_of(channel) is not None), Words()
-    tables: dict[tuple[str, str], _Table] = defaultdict(_Table)
+    tables: dict[tuple[str, str], Spool] = defaultdict(lambda: Spool(file))
     count, firsts_ns, lasts_ns = 0, [], []
     for batch in bag.batches(contents):
         count += len(batch.channels)
@@ -114,7 +95,7 @@ def load(bag: Bag, on_progress: Callable[[int], None] = lambda _: None) -> Recor
     heard = {name for name, _ in tables}
     simulated = "/clock" in heard and bool(heard & BY_TOPIC.keys()) and end_ns < MAX_SIMULATED_NS
     channels = {(channel.topic, channel.type): channel for channel in contents.channels}
-    topics = [_topic(c, tables[key].take(), start_ns, simulated) for key, c in channels.items()]
+    topics = [_topic(c, tables[key].read(), start_ns, simulated) for key, c in channels.items()]
     manifest = _manifest(contents)
     problems = contents.problems + _undecodable(topics, RECORD_NAME in contents.metadata)
     duration_s = (end_ns - start_ns) / 1e9
@@ -134,7 +115,7 @@ def _undecodable(topics: list[Topic], is_ours: bool) -> list[str]:
 
 
 def _tabulate(
-    batch: Batch, channels: list[Channel], words: Words, tables: dict[tuple[str, str], _Table]
+    batch: Batch, channels: list[Channel], words: Words, tables: dict[tuple[str, str], Spool]
 ) -> None:
     """All the topics of one type are decoded together, and only then told apart."""
     order = batch.channels.argsort(kind="stable")
