@@ -83,6 +83,16 @@ def test_a_recording_cut_in_its_second_hunt_keeps_the_first(hunted, tmp_path):
     assert [hunt.outcome for hunt in summary.hunts] == ["captured", "unfinished"]
 
 
+@pytest.mark.parametrize("missed_s", [0, 3])
+def test_a_bag_that_starts_in_a_hunt_does_not_claim_to_know_its_length(hunted, tmp_path, missed_s):
+    from_s = next(m[2] for m in hunted.script if '"running"' in m[3].get("data", "")) + missed_s
+    late = type(hunted.script)(m for m in hunted.script if m[2] >= from_s and m[0] == "/hunt")
+    summary = analyse(late.save(tmp_path / "late.mcap", manifest=hunted.manifest)).summary
+    assert [hunt.joined_late for hunt in summary.hunts] == [missed_s > 0, False]
+    known_s = [result.duration_s for result in hunted.results[missed_s > 0 :]]
+    assert summary.mean_capture_s == approx(np.mean(known_s))
+
+
 def staged(script, tmp_path, moment, setting=SETTING):
     """A bag of 10 s. `moment` gives each tick's state of the hunt, places, gap and contacts."""
     for time_s in (np.arange(201) / 20).tolist():

@@ -207,8 +207,9 @@ def _hunt(state: messages.HuntState, words: Words) -> tuple[Any, ...]:
     loose, captured = (words["\n".join(names)] for names in (state.loose, state.captured))
     armed = state.arming is None or (state.arming.share > 0 and not state.arming.paused)
     driving_back = bool(state.starts_m) and state.epoch_s is not None and armed
+    opening = state.time_s == state.epoch_s
     judged = state.phase != "placing" or driving_back
-    return state.number, words[state.phase], loose, captured, judged
+    return state.number, words[state.phase], loose, captured, judged, opening
 
 
 def _truth(fields: Fields, _: Words) -> Columns:
@@ -232,7 +233,8 @@ def _truth(fields: Fields, _: Words) -> Columns:
 
 
 _REPORT = {"name": "i4", "ruling": "i4", "reason": "i4", "halted": "?", "slowed": "?", "at_m": "c8"}
-_HUNT = {"number": "f8", "phase": "i4", "loose": "i4", "captured": "i4", "judged": "?"}
+_HUNT = {"number": "f8", "phase": "i4", "loose": "i4", "captured": "i4"}
+_HUNT |= {"judged": "?", "opening": "?"}
 _PLANAR = Kind("pose", ("x", "y", "theta"), _planar_pose)
 BY_TYPE = {
     "nav_msgs/msg/Odometry": _odometry(),

@@ -122,7 +122,7 @@ HUNTS: list[Column] = [
     ("outcome", "outcome", "{}"),
     ("prey caught", lambda h: f"{h.prey_captured} of {h.prey}" if h.prey > 1 else None, "{}"),
     ("start", "start_s", "{:.1f} s"),
-    ("took", "duration_s", "{:.1f} s"),
+    ("took", lambda hunt: f"{hunt.duration_s:.1f} s" + " or more" * hunt.joined_late, "{}"),
     ("contacts", "contacts", "{}"),
     ("closest gap", "min_gap_m", "{:.3f} m"),
     ("at", "min_gap_at_s", "{:.1f} s"),

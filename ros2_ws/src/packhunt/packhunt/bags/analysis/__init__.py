@@ -78,8 +78,9 @@ def _analyse(name: str, recording: Recording) -> Analysis:
     if any(one.prey for one in rounds):
         likely = cast.likely_arena(recording, members)
         summary.hunts = list(hunts.hunts(rounds, recording, tracks, ring, likely))
-        captures_s = [hunt.duration_s for hunt in summary.hunts if hunt.outcome == "captured"]
-        summary.captured = len(captures_s)
+        captures = [hunt for hunt in summary.hunts if hunt.outcome == "captured"]
+        captures_s = [hunt.duration_s for hunt in captures if not hunt.joined_late]
+        summary.captured = len(captures)
         summary.mean_capture_s = fmean(captures_s) if captures_s else None
     elif rounds and members:
         joints, track = members[0].sources.get("joints"), tracks.get(members[0].name)

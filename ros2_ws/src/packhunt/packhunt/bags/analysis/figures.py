@@ -22,6 +22,8 @@ class Hunt:
     duration_s: float
     prey: int
     prey_captured: int
+    joined_late: bool = False
+    """The bag starts after the hunt did, which took longer than `duration_s`."""
     contacts: int | None = None
     min_gap_m: float | None = None
     min_gap_at_s: float | None = None
@@ -33,7 +35,7 @@ class Hunt:
 @dataclass
 class Episode:
     number: int
-    outcome: Literal["fell", "stayed up", "unfinished"]
+    outcome: Literal["fell", "stayed up", "incomplete"]
     start_s: float
     duration_s: float
     distance_m: float | None = None

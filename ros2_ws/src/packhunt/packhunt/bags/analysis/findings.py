@@ -27,8 +27,9 @@ OUTCOMES = {
     "timeout": "time ran out",
     "not captured": "it ended without a capture",
     "unfinished": "the bag ends with the prey still loose",
-    "fell": "the robot fell",
-    "stayed up": "the robot was still up",
+    "fell": "the robot fell after",
+    "stayed up": "the robot was still up after",
+    "incomplete": "the bag holds only",
 }
 
 
@@ -43,13 +44,13 @@ def findings(summary: Summary, traces: dict[str, Trace], recording: Recording) -
 
 def _of_rounds(summary: Summary) -> Iterator[Finding]:
     for hunt in summary.hunts:
+        took = f"{'at least ' * hunt.joined_late}{hunt.duration_s:.1f} s"
         tally = f" ({hunt.prey_captured} of {hunt.prey} captured)" if hunt.prey > 1 else ""
-        text = f"Hunt {hunt.number}: {OUTCOMES[hunt.outcome]} after {hunt.duration_s:.1f} s{tally}."
+        text = f"Hunt {hunt.number}: {OUTCOMES[hunt.outcome]} after {took}{tally}."
         severity: Severity = "note" if hunt.outcome == "captured" else "warning"
         yield Finding(hunt.start_s + hunt.duration_s, severity, None, text)
     for episode in summary.episodes:
-        words = OUTCOMES["stayed up" if episode.outcome == "unfinished" else episode.outcome]
-        text = f"Episode {episode.number}: {words} after {episode.duration_s:.1f} s."
+        text = f"Episode {episode.number}: {OUTCOMES[episode.outcome]} {episode.duration_s:.1f} s."
         severity = "alarm" if episode.outcome == "fell" else "note"
         yield Finding(episode.start_s + episode.duration_s, severity, None, text)
 

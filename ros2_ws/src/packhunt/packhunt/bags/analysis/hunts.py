@@ -35,6 +35,8 @@ class Round(NamedTuple):
     closed_s: float
     """When the next one took over the safety tally."""
     ended: bool
+    joined_late: bool
+    """The bag starts after it did."""
     prey: set[str]
     captured: set[str]
 
@@ -61,7 +63,9 @@ def find_rounds(recording: Recording) -> list[Round]:
         prey = names("loose", first) | names("captured", first)
         captured = names("captured", min(end, closed - 1))
         number = int(told["number"][first]) + 1
-        rounds.append(Round(number, start_s, end_s, duration_s, closed_s, ended, prey, captured))
+        joined_late = not (first or told["opening"][first])
+        times_s = start_s, end_s, duration_s, closed_s
+        rounds.append(Round(number, *times_s, bool(ended), joined_late, prey, captured))
     return rounds
 
 
@@ -109,6 +113,7 @@ def hunts(
         hunt = Hunt(
             one.number, outcome, one.start_s, one.duration_s, len(one.prey), len(one.captured)
         )
+        hunt.joined_late = one.joined_late
         tallied_s, opened_s = (opened_s + 2 * INSTANT_S, one.closed_s), one.closed_s
         if truth and all_gaps and (gaps := all_gaps.between(*tallied_s).finite()):
             hunt.min_gap_m = float(gaps.values.min())
@@ -129,8 +134,8 @@ def episodes(rounds: list[Round], joints: Topic | None, track: Track | None) -> 
     for one in rounds:
         fell = one.duration_s < (EPISODE_STEPS - 0.5) * period_s
         episode = Episode(one.number, "fell" if fell else "stayed up", one.start_s, one.duration_s)
-        if not (one.ended and period_s):
-            episode.outcome = "unfinished"
+        if one.joined_late or not (one.ended and period_s):
+            episode.outcome = "incomplete"
         # The reading at its very end is of the next episode's start.
         if track and len(places_m := _places_m(track, one.start_s, one.end_s - period_s / 2)):
             episode.distance_m = math.dist(places_m[0], places_m[-1])

@@ -70,10 +70,10 @@ def examine(
         until_s = rounds[-1].end_s if over else recording.duration_s - FAREWELL_S
         robot.overrides += needs.watchdog_stops(motors, until_s)
         robot.overrides.sort(key=lambda override: override.start_s)
-    if "wanted efforts" in sources:  # Between episodes it is held, and within them it falls.
-        if topic := sources.get("odometry"):
-            trace.series["height_m"] = Series(topic.time_s, topic["z_m"])
-    elif achieved:
+    jointed = "wanted efforts" in sources
+    if jointed and (topic := sources.get("odometry")):
+        trace.series["height_m"] = Series(topic.time_s, topic["z_m"])
+    if achieved and (sent or not jointed):  # Held between episodes, it has no stops to explain.
         robot.stops = stops.stops(achieved, sent, robot.overrides, trace.spells)
 
     if topic := sources.get("battery"):
