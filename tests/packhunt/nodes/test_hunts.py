@@ -11,6 +11,8 @@ from collections import Counter
 import pytest
 from mcap.reader import make_reader
 
+from packhunt.bags.analysis import analyse
+
 ROBOTS = ("wolf1", "wolf2", "wolf3", "wolf4", "rabbit")
 
 pytestmark = pytest.mark.xdist_group("whole_graphs")  # Each takes every core.
@@ -43,6 +45,10 @@ def test_hunts_on_the_graph_capture_lose_no_step_and_are_recorded(start, tmp_pat
         counts = Counter(channel.topic for _, channel, _ in make_reader(file).iter_messages())
     for robot in ROBOTS:
         assert counts[f"/{robot}/cmd_vel"] >= figures["sim_seconds"] * 20
+    bag = analyse(tmp_path / "bag").summary
+    assert (bag.partial, bag.captured, bag.contacts) == (False, 2, 0)
+    assert bag.mean_capture_s == pytest.approx(figures["mean_capture_s"], abs=0.01)
+    assert bag.min_gap_m == pytest.approx(figures["min_gap_m"], abs=1e-4)
 
 
 def test_ctrl_c_twice_stops_every_robot_and_leaves_no_process(start, probe_in):
