@@ -39,6 +39,7 @@ def test_the_real_turtlebot_gives_its_reference_figures(samples):
     (robot,) = summary.robots.values()
     battery, commands = robot.battery, robot.commands
     assert robot.path_m == approx(4.459, abs=5e-4)
+    assert robot.max_speed_mps == approx(0.12, abs=0.005)  # Single readings reach 0.19.
     assert (*robot.start_m, *robot.end_m) == approx((-0.643, -0.570, -0.493, -0.255), abs=5e-4)
     assert summary.topics["/odom"].longest_gap_s == approx(0.168, abs=5e-4)
     assert (commands.top_sent_mps, commands.top_sent_radps) == approx((0.12, 0.3))

@@ -46,6 +46,7 @@ class DriverNode(BaseNode):
         super().__init__("driver", name, real=True)
         robot = load_pursuit(run).robot(name)
         self._sensors, self._faults = SensorTopics(self, robot), FaultPublisher(self)
+        self._sensors.offer(topics.ODOM, topics.BUMPER, topics.JOINTS, topics.BATTERY)
         self._wheels = robot.body.wheel_joints
         self._tf: tuple[Any, Any] | None = None
         with suppress(ImportError):  # Only a full ROS install has it, and only AMCL needs it.

@@ -31,6 +31,11 @@ class SensorTopics:
             self._scan = convert.framed(topics.SCAN.type, f"{robot.name}/{robot.lidar.link}")
             self._scan.scan_time = 1 / robot.lidar.rate_hz
 
+    def offer(self, *sure_to_come: Topic) -> None:
+        """Making a publisher can take longer than a control period."""
+        for topic in sure_to_come:
+            self._sender(topic)
+
     def send_odometry(self, odometry: Odometry) -> None:
         convert.fill_pose(self.odom.pose.pose, odometry.pose)
         convert.fill_twist(self.odom.twist.twist, odometry.twist)

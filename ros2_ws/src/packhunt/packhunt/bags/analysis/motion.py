@@ -69,6 +69,14 @@ def measured_motion(odometry: Topic) -> Motion | None:
     return Motion(speed_mps, Series(odometry.time_s, sound_radps))
 
 
+def top_speed_mps(speeds_mps: Series) -> float:
+    """Held for half a second: one reading of a real TurtleBot3's can be 60% too high."""
+    firsts = _half_seconds(speeds_mps.time_s)
+    counts = np.diff(firsts, append=len(speeds_mps.values))
+    means_mps = np.add.reduceat(abs(speeds_mps.values), firsts) / counts
+    return float(means_mps[2 * counts >= np.median(counts)].max())
+
+
 def _steps_m(track: Track) -> Floats:
     steps_m = np.diff(track.x_m)
     return np.hypot(steps_m, np.diff(track.y_m), out=steps_m)
@@ -104,22 +112,22 @@ def _jitters(track: Track, steps_m: Floats) -> bool:
 def _smoothed(track: Track, jumps: Ints) -> Track:
     """The mean of each half second, and the two ends."""
     count = len(track.time_s)
-    firsts = np.union1d(_half_seconds(track), [1, count - 1, *jumps + 1])
+    firsts = np.union1d(_half_seconds(track.time_s), [1, count - 1, *jumps + 1])
     counts = np.diff(firsts, append=count)
     time_s, x_m, y_m = (np.add.reduceat(column, firsts) / counts for column in track[1:4])
     return Track(track.frame, time_s, x_m, y_m, track.yaw_rad[firsts + counts // 2])
 
 
-def _half_seconds(track: Track) -> Ints:
+def _half_seconds(time_s: Floats) -> Ints:
     """The first row of each."""
-    slots = track.time_s / SMOOTHING_S
+    slots = time_s / SMOOTHING_S
     return runs(np.floor(slots, out=slots))[0]
 
 
 def implied_motion(path: Path) -> Motion | None:
     """Over about half a second, which evens out the times of arrival."""
     _, jumps_s, track = path
-    rows = _half_seconds(track)
+    rows = _half_seconds(track.time_s)
     time_s, x_m, y_m, yaw_rad = (column[rows] for column in track[1:])
     dx_m, dy_m, spans_s = np.diff(x_m), np.diff(y_m), np.diff(time_s)
     good = spans_s > SMOOTHING_S / 2

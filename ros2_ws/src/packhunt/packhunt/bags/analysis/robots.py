@@ -12,6 +12,7 @@ from packhunt.bags.analysis.motion import (
     implied_motion,
     measured_motion,
     reported_motion,
+    top_speed_mps,
     track_of,
 )
 from packhunt.bags.analysis.series import Series, Track
@@ -101,5 +102,5 @@ def _add_motion(
     if (span_s := track.time_s[-1] - track.time_s[0]) > 0:
         robot.mean_speed_mps = path.length_m / float(span_s)
     if motion and (speeds_mps := motion.speed_mps.finite()):
-        robot.max_speed_mps = float(abs(speeds_mps.values).max())
+        robot.max_speed_mps = top_speed_mps(speeds_mps)
     return motion
