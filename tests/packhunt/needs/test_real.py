@@ -98,6 +98,16 @@ def test_it_stops_when_cut_off_and_rejoins_but_obeys_no_arming_that_it_missed(sc
     assert rig.arm() == 0
 
 
+def test_a_robot_that_was_not_ready_does_not_drive_off_once_it_is(scenario_with):
+    rig = Rig(scenario_with())
+    rig.tracked = None
+    rig.run(1)
+    assert (rig.arm(), rig.report.armed) == (0, False)
+    rig.tracked = MIDDLE
+    assert rig.run(1) == 0
+    assert rig.arm() > 0
+
+
 def test_a_restarted_station_disarms(scenario_with):
     rig = Rig(scenario_with())
     rig.arm()

@@ -8,7 +8,7 @@ import numpy as np
 from bsac_pkg import Interface
 from packhunt.legs.body import Body, by_name
 from packhunt.messages import HuntState
-from packhunt.needs.permit import Permit
+from packhunt.needs.permit import UNREADY, Permit
 from packhunt.needs.senses import Input
 from packhunt.needs.watchdog import REAL_WATCHDOG_TIMEOUT_S
 from packhunt.readings import Floats
@@ -38,8 +38,12 @@ class JointGuard:
     def on_episode(self, state: HuntState, now_s: float = 0.0) -> None:
         if self.permit is None:
             self.being_placed = state.phase == "placing"
-        elif self.permit.on_arming(state.arming, now_s):
+            return
+        was_armed = self.permit.armed
+        if self.permit.on_arming(state.arming, now_s) and not was_armed:
             self.fallen = False
+            if self.base_fault or self.body.fault(now_s):
+                self.permit.revoke(UNREADY)
 
     def on_wanted(self, names: Sequence[str], efforts_nm: Sequence[float], now_s: float) -> Floats:
         """The efforts to send in their place, in the order of `body.names`."""

@@ -8,6 +8,8 @@ from packhunt.scenario.hardware import Gamepad
 
 STATION_TIMEOUT_S = 1.0
 GAMEPAD_TIMEOUT_S = 0.3
+# Or it would drive off by itself, in the hands of whoever mends the fault.
+UNREADY = "disarmed, since it was not ready"
 _ARM = "run `packhunt arm`"
 
 

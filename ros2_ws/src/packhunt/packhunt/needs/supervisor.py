@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from packhunt import shapes
-from packhunt.messages import NO_CLAIM, HuntState, Intent, Orders, Report
+from packhunt.messages import NO_CLAIM, Arming, HuntState, Intent, Orders, Report
 from packhunt.needs.deadlock import Deadlock
 from packhunt.needs.energy import EnergyPlanner
 from packhunt.needs.features import load_features
 from packhunt.needs.hierarchy import Hierarchy, Ruling
 from packhunt.needs.negotiation import Negotiation
-from packhunt.needs.permit import Permit
+from packhunt.needs.permit import UNREADY, Permit
 from packhunt.needs.safety import SafetyFilter, Verdict
 from packhunt.needs.senses import Input, Senses
 from packhunt.needs.situation import Situation
@@ -59,10 +59,8 @@ class Supervisor:
         self._hunt.update(state, now_s)
         if state.phase == "placing" and not self._scenario.drive_back:
             self.senses.localiser.trust()
-        if self.permit and self.permit.on_arming(state.arming, now_s):
-            self.senses.localiser.trust()
-            if self._mark and state.arming and state.arming.on_marks:
-                self.senses.on_pose(self._mark, now_s, now_s)
+        if self.permit:
+            self._on_arming(self.permit, state.arming, now_s)
 
     def on_wanted(self, wanted: Twist, now_s: float) -> Twist:
         """The command to send to the motors in its place."""
@@ -118,6 +116,16 @@ class Supervisor:
         )
         silent = now_s - self._wanted.arrived_s > 1.5 * CONTROL_PERIOD_S
         return Tick(report, task.orders, self._command(now_s) if silent or self._halted else None)
+
+    def _on_arming(self, permit: Permit, arming: Arming | None, now_s: float) -> None:
+        senses, was_armed = self.senses, permit.armed
+        if arming is None or not permit.on_arming(arming, now_s):
+            return
+        senses.localiser.trust()
+        if self._mark and arming.on_marks:
+            senses.on_pose(self._mark, now_s, now_s)
+        if not was_armed and (senses.base_fault or senses.fault(now_s)):
+            permit.revoke(UNREADY)
 
     def _refusal(self, now_s: float) -> str | None:
         return self.permit.refusal(now_s) if self.permit else None
