@@ -29,7 +29,7 @@ from packhunt.readings import Pose
 from packhunt.scenario.load import load
 from packhunt_hardware.emulators import EMULATORS
 
-ROUNDS = 3
+ROUNDS = 2
 DOMAIN_ID = "214"
 DRIVES_ON_S = 5.0
 GIVE_UP_S = 90.0
