@@ -182,7 +182,8 @@ def roaming(rig: Rig, runs: int) -> dict[str, float]:
         return np.vstack([sliding_window_view(e, ticks, axis=0).mean(axis=-1) for e in errors])
 
     errors = np.vstack([t.velocities - t.commands for t in traces])
-    stride_errors = over_strides(t.velocities - t.ramped for t in traces)
+    ramp_errors = over_strides(t.velocities - t.ramped for t in traces)
+    stride_errors = over_strides(t.velocities - t.commands for t in traces)
     odometry_mps = [t.odometry_mps - t.velocities[:, :2] for t in traces]
     torques_nm = np.vstack([t.torques_nm for t in traces])
     return {
@@ -191,8 +192,8 @@ def roaming(rig: Rig, runs: int) -> dict[str, float]:
         "mean_error_mps": np.hypot(*errors.T[:2]).mean(),
         "mean_turn_error_radps": np.abs(errors[:, 2]).mean(),
         "mean_stride_error_mps": np.hypot(*stride_errors.T[:2]).mean(),
-        "forward_error_mps": np.abs(stride_errors[:, 0]).max(),
-        "sideways_error_mps": np.abs(stride_errors[:, 1]).max(),
+        "forward_error_mps": np.abs(ramp_errors[:, 0]).max(),
+        "sideways_error_mps": np.abs(ramp_errors[:, 1]).max(),
         "reach_m": max(t.reaches_m.max() for t in traces),
         "least_leg_gap_m": rig.least_leg_gap_m,
         "busiest_joint_rms_nm": max(map(_rms, torques_nm.T)),

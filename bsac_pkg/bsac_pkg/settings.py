@@ -68,6 +68,8 @@ class Settings(BaseModel):
     """Exploring noise, relative to the policy's own deviation."""
 
     buffer_size: int = Field(1_000_000, ge=1, le=100_000_000)
+    mirror: bool = False
+    """Also store each transition's mirror image, if the task gives `mirror_twins`."""
     random_steps: int = Field(1000, ge=0)
     """Steps of uniformly random actions before the first update."""
 
@@ -144,10 +146,11 @@ PRESETS: dict[str, dict[str, Any]] = {
         "target_entropy": -0.4,
         "update_every": 2,
         "learning_rate": 1.2e-3,
-        "anneal_steps": 800_000,
+        "anneal_steps": 700_000,
         "policy_delay": 2,
         "policy_tau": 0.003,
-        "buffer_size": 400_000,
+        "buffer_size": 600_000,
+        "mirror": True,
         "random_steps": 4000,
         "eval_every": 50_000,
         "eval_episodes": 16,

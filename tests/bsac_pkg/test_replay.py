@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bsac_pkg import InputError
-from bsac_pkg.training.replay import Layout, Replay
+from bsac_pkg.training.replay import Layout, Mirror, Replay
 
 ROWS = Layout(observations=1, joints=1)
 
@@ -97,3 +97,15 @@ def test_terms_and_the_earlier_action_are_kept_with_their_step(tiny):
     replay.sample(np.random.default_rng(0), batch)
     found = batch[[rows.action.start, rows.earlier_action.start, rows.reward + 1]].T.tolist()
     assert set(map(tuple, found)) == {(1, 0, 3 * (2 + 2)), (2, 1, 3 * 4), (3, 0, 3 * 8)}
+
+
+def test_each_transition_is_stored_with_its_mirror_image(tiny):
+    rows = Layout(observations=3, joints=1)
+    twins = {"left": ("right", 1), "right": ("left", 1), "steer": ("steer", -1)}
+    mirror = Mirror(rows, twins, ["left", "right", "ahead"], ["steer"], [])
+    replay = Replay(rows, tiny(), mirror)
+    replay.add(np.array([1, 2, 3]), np.array([0.5]), 7.0, np.array([4, 5, 6]), True, False)
+    assert replay.arrays()["replay.rows"].tolist() == [
+        [1, 1, 2, 3, 0.5, 1, 4, 5, 6, 7, 0],
+        [1, 2, 1, 3, -0.5, 1, 5, 4, 6, 7, 0],
+    ]

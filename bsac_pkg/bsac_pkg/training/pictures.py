@@ -74,7 +74,7 @@ def _span_m(model: Any) -> float:
 
 
 def _draw(model: Any, data: Any, span_m: float) -> Image.Image:
-    """The moving bodies from the side and a little above, over a grid of one metre."""
+    """The moving bodies from the side and a little above, over a grid of 1 m or 0.1 m."""
     size = np.array([WIDTH_PX, HEIGHT_PX]) * _OVERSAMPLING
     geoms = np.flatnonzero(model.geom_bodyid)
     centre = np.array([*data.geom_xpos[geoms, :2].mean(axis=0), 0])
@@ -86,11 +86,13 @@ def _draw(model: Any, data: Any, span_m: float) -> Image.Image:
 
     image = Image.new("RGB", tuple(size), "white")
     draw = ImageDraw.Draw(image)
-    x, y, _ = np.round(centre)
+    cell_m = 1.0 if span_m > 0.5 else 0.1
+    x, y, _ = np.round(centre / cell_m)
     for i in range(-6, 7):
         for line in ([x + i, y - 2, 0], [x + i, y + 2, 0]), ([x - 6, y + i, 0], [x + 6, y + i, 0]):
             if abs(line[0][1] - y) <= 2:
-                draw.line(project(np.array(line)).ravel().tolist(), "lightgray", _OVERSAMPLING)
+                ends = project(cell_m * np.array(line))
+                draw.line(ends.ravel().tolist(), "lightgray", _OVERSAMPLING)
     far_to_near = sorted(geoms.tolist(), key=lambda geom: -data.geom_xpos[geom, 1])
     for rank, geom in enumerate(far_to_near):
         colour = _FAR_RGB + (_NEAR_RGB - _FAR_RGB) * rank // len(geoms)

@@ -1,7 +1,7 @@
 """The replay buffer: n-step transitions, and the running statistics that normalise them."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numba import njit
@@ -38,15 +38,47 @@ class Layout:
         """The action of the step before. Empty unless it was asked for."""
 
 
+class Mirror:
+    """Turns a transition into its mirror image, which a symmetric robot could have lived as well.
+
+    `twins` gives, by name, the entry that each is copied from and the sign. Others stay.
+    """
+
+    def __init__(
+        self,
+        layout: Layout,
+        twins: Mapping[str, tuple[str, float]],
+        observations: Sequence[str],
+        joints: Sequence[str],
+        terms: Sequence[str],
+    ) -> None:
+        self._sources, self._signs = np.arange(layout.size), np.ones(layout.size, np.float32)
+        for part, names in (
+            (layout.observation, observations),
+            (layout.next_observation, observations),
+            (layout.action, joints),
+            (layout.earlier_action, joints),
+            (slice(layout.reward + 1, layout.rewards.stop), terms),
+        ):
+            for column, name in zip(range(part.start, part.stop), names, strict=False):
+                twin, self._signs[column] = twins.get(name, (name, 1))
+                if twin not in names:
+                    raise InputError(f"the task mirrors {name} in {twin}, which it does not have")
+                self._sources[column] = part.start + names.index(twin)
+
+    def __call__(self, row: Array) -> Array:
+        return row[self._sources] * self._signs
+
+
 class Replay:
-    def __init__(self, layout: Layout, settings: Settings) -> None:
+    def __init__(self, layout: Layout, settings: Settings, mirror: Mirror | None = None) -> None:
         needed = settings.buffer_size * layout.size * 4
         if needed > MAX_BYTES:
             raise InputError(
                 f"setting buffer_size: needs {needed / 2**30:.0f} GiB for this task, and the limit "
                 f"is {MAX_BYTES // 2**30} GiB; use at most {MAX_BYTES // (layout.size * 4)}"
             )
-        self._layout, self._settings = layout, settings
+        self._layout, self._settings, self._mirror = layout, settings, mirror
         self._rows = np.zeros((settings.buffer_size, layout.size), np.float32)
         self._added = 0
         # Steps that wait for their later rewards: observation, action, reward and its terms.
@@ -112,6 +144,13 @@ class Replay:
         row[layout.earlier_action] = self._earlier_action
         self._earlier_action[:] = row[layout.action][: len(self._earlier_action)]
         row[layout.state.start] = row[layout.next_state.start] = 1
+        self._count(row)
+        if self._mirror:
+            image = self._rows[self._added % len(self._rows)]
+            image[:] = self._mirror(row)
+            self._count(image)
+
+    def _count(self, row: Array) -> None:
         self._added += 1
         _accumulate(self._moments, row)
         if self._added % _RESCALE_EVERY == 0:
@@ -123,7 +162,8 @@ class Replay:
     def _ramp_discount(self) -> None:
         """Shorten the horizon by scaling the stored discounts as they are sampled."""
         settings = self._settings
-        share = max(self._added - settings.random_steps, 0) / settings.gamma_ramp_steps
+        steps = self._added // 2 if self._mirror else self._added
+        share = max(steps - settings.random_steps, 0) / settings.gamma_ramp_steps
         full = 1 / (1 - settings.gamma)
         horizon = _FIRST_HORIZON_STEPS + min(share, 1) * (full - _FIRST_HORIZON_STEPS)
         ratio = (1 - 1 / horizon) / settings.gamma if horizon < full else 1.0

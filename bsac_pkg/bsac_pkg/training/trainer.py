@@ -20,7 +20,7 @@ from bsac_pkg.policy import ActionMap, Origin, Policy
 from bsac_pkg.settings import Settings
 from bsac_pkg.storage import Array
 from bsac_pkg.training.agent import Agent
-from bsac_pkg.training.replay import Layout, Replay
+from bsac_pkg.training.replay import Layout, Mirror, Replay
 from bsac_pkg.training.run import Evaluation, Run
 from bsac_pkg.training.tasks import KNOWN_TASKS, Env, default_preset, evaluate, open_task
 
@@ -73,13 +73,12 @@ class BSAC:
         self._rng = np.random.default_rng(seed)
         named: Sequence[str] = getattr(self.env.unwrapped, "reward_terms", ())
         self._terms = named if self.settings.term_weight else ()
-        layout = Layout(
-            len(self.interface.observations),
-            len(self.interface.joints),
-            len(self._terms),
-            earlier_action=self.settings.smoothness > 0,
-        )
-        self._replay = Replay(layout, self.settings)
+        observations, joints = self.interface.observation_names, self.network.joint_order()
+        smooth = self.settings.smoothness > 0
+        layout = Layout(len(observations), len(joints), len(self._terms), earlier_action=smooth)
+        twins = getattr(self.env.unwrapped, "mirror_twins", None) if self.settings.mirror else None
+        mirror = Mirror(layout, twins, observations, joints, self._terms) if twins else None
+        self._replay = Replay(layout, self.settings, mirror)
         self._agent = Agent(self.network, layout, self.settings, self._rng)
         self._to_action = ActionMap(self.interface, self.network)
 

@@ -73,6 +73,11 @@ def test_the_quad_trots_and_its_hips_choose_before_its_knees():
         assert (knee.joints, knee.parents) == ((f"{leg}_knee",), (f"{leg}_hip",))
 
 
+def test_a_lopsided_robot_has_no_mirror_image(tmp_path):
+    path = edited_quad(tmp_path, 'xyz="0.0425 0 -0.0375"', 'xyz="0.0425 0.05 -0.0375"')
+    assert Anatomy(legged_model(path)).twins() is None
+
+
 def test_an_mjcf_keeps_its_torque_limits_and_gets_a_network():
     robot = legged_model(str(ASSETS / "humanoid.xml"))
     # A gear of 200 and a control range of 0.4.
@@ -83,6 +88,12 @@ def test_an_mjcf_keeps_its_torque_limits_and_gets_a_network():
     assert nodes["abdomen"].joints == ("abdomen_z", "abdomen_y", "abdomen_x")
     assert nodes["left_hip"].parents == ("abdomen",)
     assert nodes["left_knee"].parents == ("left_hip",)
+
+
+def test_a_joint_that_cannot_stand_at_zero_stands_midway():
+    ant = legged_model(str(ASSETS / "ant.xml"))
+    assert np.degrees(ant.stand_rad[:2]) == pytest.approx([0, 50])
+    assert len(Anatomy(ant).feet_m) == 4
 
 
 def test_collision_meshes_are_found_in_their_package(tmp_path):

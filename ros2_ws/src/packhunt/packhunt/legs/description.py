@@ -82,6 +82,11 @@ def legged_description(name_or_path: str) -> LeggedDescription:
         raise ValueError(f"{path}: {error}") from None
 
 
+def rest_rad(low_rad: float, high_rad: float) -> float:
+    """Where a joint stands if nothing says: at zero, or else midway between its stops."""
+    return 0.0 if low_rad <= 0 <= high_rad else (low_rad + high_rad) / 2
+
+
 def _read(path: Path, urdf: Element) -> LeggedDescription:
     tree = Tree(urdf)
     moving = {j.get("name", ""): j for j in tree.joints.values() if j.get("type") != "fixed"}
@@ -125,9 +130,7 @@ def _joint(joint: Element, servo: _Servo) -> LegJoint:
             f"joint '{name}' lacks limits; give it "
             '<limit lower="..." upper="..." effort="..." velocity="..."/>'
         )
-    stand_rad = servo.stand_rad
-    if stand_rad is None:
-        stand_rad = 0.0 if low_rad <= 0 <= high_rad else (low_rad + high_rad) / 2
+    stand_rad = rest_rad(low_rad, high_rad) if servo.stand_rad is None else servo.stand_rad
     if not low_rad <= stand_rad <= high_rad:
         raise ValueError(f"<packhunt> <servo>: stand_rad of '{name}' is outside its limits")
     return LegJoint(name, servo.id, stand_rad, (low_rad, high_rad), stall_nm, free_radps)

@@ -4,7 +4,7 @@ Training builds its observations with the same `Observer`, so the two cannot dri
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +19,7 @@ PERIOD_S = 0.025
 DEAD_BAND = 0.01
 # The ramp takes this share of a stride to go from rest to top speed.
 RAMP_STRIDES = 0.4
+_JOINT_SIGNALS = ("position", "velocity", "last_torque")
 _COMMANDS = ("forward", "sideways", "turn")
 
 
@@ -55,11 +56,28 @@ class Observer:
     @staticmethod
     def names(joints: Sequence[str]) -> list[str]:
         return [
-            *(f"{j}.{kind}" for kind in ("position", "velocity", "last_torque") for j in joints),
+            *(f"{j}.{kind}" for kind in _JOINT_SIGNALS for j in joints),
             *(f"root.{kind}.{axis}" for kind in ("up", "angular_velocity") for axis in "xyz"),
             *("clock.running", "clock.sin", "clock.cos", "clock.sin2", "clock.cos2"),
             *(f"command.{axis}{by}" for by in ("", "*sin", "*cos") for axis in _COMMANDS),
         ]
+
+    @staticmethod
+    def twins(joints: Mapping[str, tuple[str, float]]) -> dict[str, tuple[str, float]]:
+        """Where each entry comes from, and its sign, when left and right change places.
+
+        The other feet are then in the air, so the clock is half a stride on.
+        """
+        negated = [
+            *("root.up.y", "root.angular_velocity.x", "root.angular_velocity.z"),
+            *("clock.sin", "clock.cos", "command.sideways", "command.turn"),
+            *("command.forward*sin", "command.forward*cos"),
+        ]
+        return {name: (name, -1.0) for name in negated} | {
+            f"{joint}.{kind}": (f"{twin}.{kind}", sign)
+            for joint, (twin, sign) in joints.items()
+            for kind in _JOINT_SIGNALS
+        }
 
     @property
     def stepping(self) -> bool:

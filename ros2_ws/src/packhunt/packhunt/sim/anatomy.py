@@ -6,6 +6,7 @@ from itertools import takewhile
 
 import mujoco
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from bsac_pkg import Node, StrategyNetwork
 from packhunt.legs.gait import PERIOD_S, Pace
@@ -16,6 +17,8 @@ GRAVITY_MPS2 = 9.81
 FOOT_SHARE = 0.2
 # Joints within this share of a leg's length of each other are one hip, or one ankle.
 NODE_SHARE = 0.3
+# In radians, or as a share of a length or a torque.
+MIRROR_TOLERANCE = 0.02
 
 
 class Anatomy:
@@ -94,6 +97,31 @@ class Anatomy:
                 above = (names[parents[first]],) if parents[first] else ()
                 nodes[name] = Node(joints=joints, parents=above)
         return StrategyNetwork(nodes=nodes)
+
+    def twins(self) -> tuple[dict[str, tuple[str, float]], list[int]] | None:
+        """Between left and right: each joint's twin and its sign, and each foot's twin.
+
+        None unless the standing robot is its own mirror image.
+        """
+        robot, data = self._robot, self._data
+        anchors_m, axes, flip = data.xanchor[1:], data.xaxis[1:], np.array([1, -1, 1])
+        aligned = (axes * -flip) @ axes.T  # An axis of turning flips the other way.
+        misfits = cdist(anchors_m * flip, anchors_m) / self.leg_m + 1 - np.abs(aligned)
+        joints = misfits.argmin(axis=1)
+        signs = np.sign(aligned[range(len(joints)), joints])
+        feet = cdist(self.feet_m * flip, self.feet_m).argmin(axis=1)
+        flaws = [
+            misfits.min(axis=1),
+            robot.stand_rad[joints] * signs - robot.stand_rad,
+            robot.stall_nm[joints] / robot.stall_nm - 1,
+            self.beats[feet] + self.beats,
+            data.subtree_com[0, 1:2] / self.leg_m,
+        ]
+        if np.abs(np.concatenate(flaws)).max() > MIRROR_TOLERANCE:
+            return None
+        names = robot.joint_names
+        pairs = zip(names, joints, signs.tolist(), strict=True)
+        return {name: (names[twin], sign) for name, twin, sign in pairs}, feet.tolist()
 
     def _joint_above(self, body: int) -> int:
         """The last joint that moves this body. The free joint is 0."""

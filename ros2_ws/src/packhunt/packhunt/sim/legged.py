@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import mujoco
 import numpy as np
 
-from packhunt.legs.description import LeggedDescription, legged_description
+from packhunt.legs.description import LeggedDescription, legged_description, rest_rad
 from packhunt.readings import Floats
 from packhunt.sim.model import BUMPS, PHYSICS_STEP_S, ROLLS, SOLID_GROUP
 
@@ -143,7 +143,8 @@ def _from_mjcf(path: Path) -> LeggedModel:
         )
     names = [model.joint(index).name for index in range(1, model.njnt)]
     stall_nm = np.array([_torque_limit_nm(model, name) for name in names])
-    stand_rad = (model.key_qpos[0] if model.nkey else model.qpos0)[7:].copy()
+    rests_rad = [rest_rad(*limits_rad) for limits_rad in model.jnt_range[1:]]
+    stand_rad = np.array(model.key_qpos[0, 7:] if model.nkey else rests_rad)
     scenery = [*spec.worldbody.geoms, *(b for b in spec.worldbody.bodies if not b.joints)]
     for unused in (*spec.keys, *spec.sensors, *spec.actuators, *spec.pairs, *scenery):
         spec.delete(unused)

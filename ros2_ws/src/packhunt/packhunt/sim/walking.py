@@ -17,7 +17,7 @@ from packhunt.readings import Floats
 from packhunt.sim.anatomy import Anatomy
 from packhunt.sim.legged import legged_model, on_floor, put_down, stand
 from packhunt.sim.model import PHYSICS_STEP_S
-from packhunt.sim.walking_reward import Reward
+from packhunt.sim.walking_reward import Reward, foot_terms
 from packhunt.sim.walking_variety import Variety, random_commands
 
 TASK_ID = "packhunt.sim.walking:Walk-v0"
@@ -71,6 +71,7 @@ class Walk(gymnasium.Env[Floats, Floats]):
         # What bsac_pkg reads from a task that describes itself.
         self.observation_names = Observer.names(names)
         self.reward_terms = self._reward.foot_terms
+        self.mirror_twins = self._mirror_twins()
         self.strategy_network = self.anatomy.network()
         self.task_facts = self.pace.model_dump()
         self.action_joints = [
@@ -130,6 +131,13 @@ class Walk(gymnasium.Env[Floats, Floats]):
     @property
     def fallen(self) -> bool:
         return bool(self.data.xmat[1, 8] < UPRIGHT)
+
+    def _mirror_twins(self) -> dict[str, tuple[str, float]] | None:
+        if not (twins := self.anatomy.twins()):
+            return None
+        joints, feet = twins
+        terms = zip(self.reward_terms, foot_terms(feet), strict=True)
+        return joints | Observer.twins(joints) | {term: (twin, 1.0) for term, twin in terms}
 
     def _observe(self) -> Floats:
         self.command = next(self._commands)

@@ -4,6 +4,7 @@ Unlike the observation, it may use what only a simulator knows.
 """
 
 import math
+from collections.abc import Iterable
 from typing import TypeVar
 
 import mujoco
@@ -15,8 +16,10 @@ from packhunt.sim.anatomy import Anatomy
 
 # How high a foot should rise, as a share of the leg's length.
 LIFT_SHARE = 0.12
-# Steps are asked a little long, since every policy falls short of them.
-OVERSTEP = 1.1
+# Steps are asked too long, since every policy falls short of them.
+OVERSTEP = 1.2
+# Feet trail their homes by this share of a stride's length, or the trunk would tip back on them.
+TRAIL_SHARE = 0.1
 # Feet are judged by where they will be this much later, as a torque first changes only a speed.
 AHEAD_S = 0.06
 # For all feet together: the weight, and the tolerance as a share of the leg's length.
@@ -24,10 +27,14 @@ FOOT_TERMS = {
     "fore_aft": (1.5, 0.14),
     "sideways": (1.0, 0.12),
     "leg_length": (1.5, 0.11),
-    "clearance": (1.8, 0.09),
+    "clearance": (2.4, 0.09),
 }
 
 Error = TypeVar("Error", float, Floats)
+
+
+def foot_terms(feet: Iterable[int]) -> list[str]:
+    return [f"foot_{foot}.{term}" for foot in feet for term in FOOT_TERMS]
 
 
 class Reward:
@@ -38,7 +45,7 @@ class Reward:
         self._per_nm = 1 / limits_nm / math.sqrt(len(limits_nm))
         self._homes_m = anatomy.feet_m - (0, 0, anatomy.height_m)
         feet = len(anatomy.feet_m)
-        self.foot_terms = [f"foot_{foot}.{term}" for foot in range(feet) for term in FOOT_TERMS]
+        self.foot_terms = foot_terms(range(feet))
         weights, self._tolerances = np.array(list(FOOT_TERMS.values())).T
         self._foot_weights = weights / feet
         self.astray = 0.0
@@ -61,8 +68,8 @@ class Reward:
         speeds_radps = data.qvel[6:]
         fidget = 0.0 if observer.stepping else math.sqrt(speeds_radps @ speeds_radps / len(effort))
         return {
-            "velocity": 1.2 * _near(error_mps / (0.4 * pace.forward_mps)),
-            "turn": 0.8 * _near((yaw_radps - turn_radps) / (0.4 * pace.turn_radps)),
+            "velocity": 1.6 * _near(error_mps / (0.4 * pace.forward_mps)),
+            "turn": 1.0 * _near((yaw_radps - turn_radps) / (0.4 * pace.turn_radps)),
             "level": 0.4 * _near(math.hypot(up_x, up_y) / 0.1),
             "still": 0.3 * _near(fidget * pace.stride_s / 0.4),
             "effort": -0.7 * float(effort @ effort),
@@ -77,13 +84,17 @@ class Reward:
         """A foot should swing in its half of the stride, from behind its home to as far ahead."""
         data, anatomy, homes_m = self._data, self._anatomy, self._homes_m
         (forward_mps, sideways_mps, turn_radps), (sin, cos) = command, clock
-        behind_s = anatomy.beats * (cos * OVERSTEP * self._pace.stride_s / 4)
-        lifts_m = LIFT_SHARE * anatomy.leg_m * np.maximum(anatomy.beats * sin, 0)
+        swings = np.maximum(anatomy.beats * sin, 0)
+        # On the floor it moves at a steady speed, or else the trunk would surge.
+        behind = anatomy.beats * np.where(swings > 0, cos, math.asin(cos) * 2 / math.pi)
+        behind_s = behind * (OVERSTEP * self._pace.stride_s / 4)
+        trail_s = TRAIL_SHARE * self._pace.stride_s
+        lifts_m = LIFT_SHARE * anatomy.leg_m * swings
         feet_m = data.geom_xpos[anatomy.foot_geoms]
         x_m, y_m, z_m = ((feet_m - data.xpos[1]) @ data.xmat[1].reshape(3, 3) - homes_m).T
         errors_m = [
-            x_m + (forward_mps - turn_radps * homes_m[:, 1]) * behind_s,
-            y_m + (sideways_mps + turn_radps * homes_m[:, 0]) * behind_s,
+            x_m + (forward_mps - turn_radps * homes_m[:, 1]) * behind_s + forward_mps * trail_s,
+            y_m + (sideways_mps + turn_radps * homes_m[:, 0]) * behind_s + sideways_mps * trail_s,
             z_m - lifts_m,
             feet_m[:, 2] - anatomy.feet_m[:, 2] - lifts_m,
         ]
