@@ -73,8 +73,13 @@ class Anatomy:
         )
 
     def torque_nm(self) -> float:
-        """Ample for walking. Exploring a much wider range would only throw the robot about."""
-        return _rounded(2.3 * self.mass_kg * GRAVITY_MPS2 * self.leg_m / len(self.foot_geoms))
+        """Enough to carry the robot, and to swing its gearboxes by half a radian in each stride.
+
+        Exploring a much wider range would only throw it about.
+        """
+        carry_nm = 2.3 * self.mass_kg * GRAVITY_MPS2 * self.leg_m / len(self.foot_geoms)
+        swing_nm = 0.5 * self._model.dof_armature.max() * (math.tau / self.pace().stride_s) ** 2
+        return _rounded(max(carry_nm, swing_nm))
 
     def network(self) -> StrategyNetwork:
         """A node for each cluster of joints along a limb, with the cluster above as its parent."""
