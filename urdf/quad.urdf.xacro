@@ -26,10 +26,10 @@
     <servo joint="rear_right_hip_roll" id="10" stand_rad="0"/>
     <servo joint="rear_right_hip_pitch" id="11" stand_rad="0.84"/>
     <servo joint="rear_right_knee" id="12" stand_rad="-1.5"/>
-    <!-- Guesses until the gait is trained. -->
-    <gait policy="quad" forward_mps="0.27" backward_mps="0.27" turn_radps="1.3" response_s="0.25"
-          stopping_m="0.08" forward_error_mps="0.06" sideways_error_mps="0.06" drift_mps="0.001"
-          reach_m="0.22"/>
+    <!-- Measured in MuJoCo by benchmarks/gait.py, which adds a margin. -->
+    <gait policy="quad" forward_mps="0.268" backward_mps="0.247" turn_radps="1.17"
+          response_s="0.156" stopping_m="0.0669" forward_error_mps="0.24"
+          sideways_error_mps="0.141" drift_mps="9.51e-06" reach_m="0.21"/>
     <!-- A guess at a small time-of-flight scanner of 45 g. -->
     <lidar link="base_scan" beams="360" rate_hz="10" min_m="0.05" max_m="8" noise_m="0.01"/>
     <!-- An 11.1 V, 2,200 mAh pack. idle_w is a guess: computer, lidar and twelve servos at rest. -->

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from bsac_pkg.training import BSAC
 
 TEST_EPISODES = 20
-STEPS, WALKING_STEPS = 100_000, 700_000
+STEPS, WALKING_STEPS = 100_000, 500_000
 ROBOT_SUFFIXES = (".urdf", ".xacro", ".xml", ".mjcf")
 
 
