@@ -24,7 +24,8 @@ lint: .venv/everything
 	$(BIN)/lint-imports --no-cache
 
 test: lint
-	$(BIN)/pytest --numprocesses 3 --dist loadgroup
+	$(BIN)/pytest -m "not real_time" --numprocesses 3 --dist loadgroup
+	$(BIN)/pytest -m real_time
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV_FLAGS) .venv

@@ -32,8 +32,9 @@
           sideways_error_mps="0.141" drift_mps="9.51e-06" reach_m="0.21"/>
     <!-- A guess at a small time-of-flight scanner of 45 g. -->
     <lidar link="base_scan" beams="360" rate_hz="10" min_m="0.05" max_m="8" noise_m="0.01"/>
-    <!-- An 11.1 V, 2,200 mAh pack. idle_w is a guess: computer, lidar and twelve servos at rest. -->
-    <battery capacity_wh="24.4" idle_w="10"/>
+    <!-- An 11.1 V, 2,200 mAh pack. idle_w is a guess: computer, lidar and twelve servos at rest.
+         drive_w is what its joints' work adds in a hunt, with a margin. -->
+    <battery capacity_wh="24.4" idle_w="10" drive_w="9"/>
   </packhunt>
 
   <!-- The four roll servos, and a guess for the frame and the boards. -->

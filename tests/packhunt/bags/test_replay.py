@@ -187,7 +187,7 @@ def test_a_real_floor_is_replayed_on_the_robots_own_clocks_and_in_its_own_frame(
             wall_ns = message.time_ns + 1_800_000_000 * 10**9
             if message.topic == "/hunt":
                 state = decode(HuntState, message.decode().data)
-                arming = Arming(int(state.time_s > 0.2), 1.0, fingerprint="of an older scenario")
+                arming = Arming(int(state.time_s > 0.4), 1.0, fingerprint="of an older scenario")
                 tape.json("/hunt", wall_ns * 1e-9, replace(state, arming=arming))
             else:
                 writer.write(channel_of(message.channel), wall_ns, message.data)

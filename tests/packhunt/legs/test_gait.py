@@ -8,10 +8,10 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from bsac_pkg import Policy
-from packhunt.legs.body import Imu
-from packhunt.legs.description import legged_description
+from packhunt.description.legged import legged_description
 from packhunt.legs.gait import PERIOD_S, Gait, Observer, Pace, up
 from packhunt.legs.odometry import LegOdometry
+from packhunt.readings import Imu
 from packhunt.sim.legged import legged_model, on_floor, put_down, stand
 
 PACE = Pace(forward_mps=0.3, sideways_mps=0.15, turn_radps=1.5, stride_s=0.5)

@@ -5,10 +5,12 @@ The hosts are network namespaces that the test makes, joined by a bridge that le
 
 import ctypes
 import json
+import math
 import os
 import shutil
 import subprocess
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -24,7 +26,7 @@ TEAM = {
 }
 CLONE_NEWNET = 0x40000000
 
-pytestmark = pytest.mark.xdist_group("whole_graphs")  # Each takes every core.
+pytestmark = pytest.mark.real_time
 
 
 class Network:
@@ -91,8 +93,8 @@ def network(ros):
 def test_a_mixed_team_captures_over_a_lossy_network_with_one_robot_cut_off(
     network, lab, monkeypatch
 ):
-    from packhunt.nodes.topics import HUNT, TRUTH
-    from packhunt.nodes.topics import TEAM as REPORTS
+    from rclpy.qos import qos_profile_sensor_data
+    from std_msgs.msg import String
 
     monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET")
     monkeypatch.setenv("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")  # The hosts share one /dev/shm.
@@ -111,33 +113,34 @@ def test_a_mixed_team_captures_over_a_lossy_network_with_one_robot_cut_off(
     for name in TEAM:
         lab.start(f"robot {path} {name}", before=network.on(name))
     station = lab.start(f"run {path} --backend hardware --json")
-    probe = lab.probe()
-    hunt, team = probe.listen(HUNT), probe.listen(REPORTS)
-    truths = probe.listen(TRUTH._replace(name="/floor"))
+    probe, last = lab.probe(), {}
 
-    def latest(heard, **match):
-        said = (json.loads(message.data) for message in reversed(heard[-40:]))
-        return next((m for m in said if match.items() <= m.items()), {})
+    def hear(topic, message):
+        said = json.loads(message.data)
+        last[said.get("name", topic)] = said
+
+    for topic in ("/hunt", "/team", "/floor"):
+        probe.node.create_subscription(String, topic, partial(hear, topic), qos_profile_sensor_data)
 
     def place_m(robot):
-        return latest(truths)["poses"][robot][:2]
+        return last["/floor"]["poses"][robot][:2]
 
     names = [*TEAM, "rabbit"]
-    probe.wait_for(lambda: all("disarmed" in latest(team, name=n).get("reason", "") for n in names))
+    probe.wait_for(lambda: all("disarmed" in last.get(n, {}).get("reason", "") for n in names))
     assert place_m(0) == pytest.approx(TEAM["wolf1"][2][:2], abs=0.005)
     probe.wait_for(lambda: lab.start("arm --speed 1").wait(60) == 0)
-    probe.wait_for(lambda: latest(hunt).get("phase") == "running")
-    probe.spin(1)
+    probe.wait_for(lambda: last.get("/hunt", {}).get("phase") == "running")
+    start_m = place_m(2)
+    probe.wait_for(lambda: math.dist(place_m(2), start_m) > 0.1)
 
     network.lose("wolf3", percent=100)  # The Create 2, which has no lidar and no timeout.
     probe.spin(2.5)
-    stopped_m = place_m(2)
+    stopped_m, _ = place_m(2), last.pop("wolf3")
     probe.spin(2.5)
     assert place_m(2) == pytest.approx(stopped_m, abs=0.005)
-    assert not latest(team, name="wolf3")
+    assert "wolf3" not in last
     network.lose("wolf3", percent=10)
 
     probe.wait_for(lambda: station.poll() is not None)
     figures = json.loads(station.stdout.read())
-    assert (figures["captured"], figures["contacts"]) == (1, 0)
-    assert latest(truths)["contacts"] == 0
+    assert (figures["captured"], figures["contacts"], last["/floor"]["contacts"]) == (1, 0, 0)

@@ -14,6 +14,8 @@ from packhunt.readings import Pose
 from packhunt.scenario.load import load
 from packhunt_hardware.emulators import EMULATORS
 
+pytestmark = pytest.mark.real_time
+
 OTHERS = [{"name": f"wolf{n}"} for n in (2, 3, 4)]
 PREY = {"name": "rabbit", "role": "prey"}
 JOINTS = ["thigh_joint", "leg_joint", "foot_joint"]

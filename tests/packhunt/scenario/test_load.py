@@ -35,7 +35,7 @@ def test_the_shipped_file_shows_the_defaults():
         ({"cells: [16, 16]": "cells: 16"}, ["arena.cells", "two numbers"]),
         ({"name: wolf2": "name: wolf1"}, ["robots[1].name", "rename"]),
         ({"name: wolf2": "name: wolf-2"}, ["robots[1].name", "letters, digits"]),
-        ({"wolf2, type: burger": "wolf2, type: wafle"}, ["robots[1].type", "use burger"]),
+        ({"wolf2, type: burger": "wolf2, type: wafle"}, ["robots[1].type", "burger, create2"]),
         ({", role: prey": ""}, ["robots:", "role: prey"]),
         (
             {WOLF1: "{name: a, start_m: [1, 1]}", WOLF2: "{name: b, start_m: [1, 1.1]}"},

@@ -75,6 +75,7 @@ def test_a_quadruped_that_rams_is_held_short_of_the_others():
     assert (max(risks[100:]) > 0.9, loop.world.truth().contacts) == (True, 0)
 
 
+@pytest.mark.real_time
 def test_a_quadruped_walks_through_the_dynamixel_driver_once_it_is_armed(tmp_path):
     scenario = load_checked(
         Run(scenario="legged", backend="hardware", emulated_ports=str(tmp_path))

@@ -7,7 +7,7 @@ from gymnasium.utils.env_checker import check_env
 
 from bsac_pkg import Policy
 from bsac_pkg.training import FRESH_SEED
-from packhunt.legs.description import legged_description
+from packhunt.description.legged import legged_description
 from packhunt.legs.gait import PERIOD_S, Gait
 from packhunt.sim.walking import TASK_ID, Walk
 from packhunt.sim.walking_variety import random_commands
