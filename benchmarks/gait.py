@@ -17,7 +17,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from bsac_pkg import Policy
 from bsac_pkg.training import FRESH_SEED
-from packhunt.description.legged import GaitFigures, legged_description
+from packhunt.description.legged import SPEED_MARGIN, GaitFigures, legged_description
 from packhunt.legs.gait import PERIOD_S, Gait
 from packhunt.legs.odometry import LegOdometry
 from packhunt.readings import Floats
@@ -27,7 +27,7 @@ from packhunt.sim.walking_variety import random_commands
 
 RUN_S, SETTLE_S, STEADY_S, PARKED_S = 60, 2, 8, 300
 # The written bounds are the worst that was seen, times these.
-SPEED_MARGIN, ERROR_MARGIN, REACH_MARGIN = 0.95, 1.25, 1.03
+ERROR_MARGIN, REACH_MARGIN = 1.25, 1.03
 CORNERS = np.array(list(product((-1, 1), repeat=3)))
 STAND = np.zeros(3)
 

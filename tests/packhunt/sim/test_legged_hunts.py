@@ -4,6 +4,7 @@ import math
 import threading
 import time
 
+import mujoco
 import numpy as np
 import pytest
 
@@ -18,8 +19,11 @@ from packhunt.readings import Twist
 from packhunt.scenario.load import load
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.sim.floor import Floor
+from packhunt.sim.legged import legged_model, on_floor
 from packhunt.sim.loop import Loop
+from packhunt.sim.world import World
 
+REACH_M = robot_type("quad").radius_m
 PREY = {"name": "rabbit", "role": "prey"}
 
 
@@ -66,13 +70,17 @@ def test_a_fallen_hunter_goes_safe_and_a_reserve_takes_its_side():
     assert np.abs(loop.world.limbs[0].torques_nm).max() < 0.05
 
 
-def test_a_quadruped_that_rams_is_held_short_of_the_others():
-    loop = Loop(pack(["quad", "quad", "burger", "burger"], faults=[{"kind": "ram"}]), seed=2)
-    risks = []
-    for _ in range(300):
+def test_quadrupeds_that_ram_are_held_short_of_each_other():
+    keys = pack(["quad", "quad", "burger", "burger"], layout="typical", faults=[{"kind": "ram"}])
+    keys = keys.model_dump(exclude_unset=True)
+    keys["robots"][0] |= {"start_m": (1.5, 1.5), "heading_deg": 0}
+    keys["robots"][1] |= {"start_m": (2.5, 1.5), "heading_deg": 180}
+    loop, gaps_m = Loop(PursuitScenario.model_validate(keys)), []
+    for _ in range(200):
         loop.tick()
-        risks.append(loop.reports[0].needs["safety"])
-    assert (max(risks[100:]) > 0.9, loop.world.truth().contacts) == (True, 0)
+        gaps_m.append(math.dist(*(pose[:2] for pose in loop.world.poses[:2])) - 2 * REACH_M)
+    assert 0 < min(gaps_m) < 0.25
+    assert loop.world.truth().contacts == 0
 
 
 @pytest.mark.real_time
@@ -132,3 +140,20 @@ def test_legs_that_are_wired_wrongly_are_refused(tmp_path, wolf, words):
     (path := tmp_path / "legs.yaml").write_text(text)
     with pytest.raises(InputError, match=words):
         load(path)
+
+
+def test_the_hunts_world_moves_a_quadruped_exactly_as_the_one_that_its_gait_is_measured_in():
+    keys = pack(["quad", "burger", "burger", "burger"]).model_dump(exclude_unset=True)
+    keys["robots"][0] |= {"start_m": (2, 2), "heading_deg": 0}
+    world, robot = World(PursuitScenario.model_validate(keys), seed=0), legged_model("quad")
+    model = on_floor(robot)
+    data, limbs = mujoco.MjData(model), world.limbs[0]
+    data.qpos[:] = 2, 2, robot_type("quad").wheel_radius_m, 1, 0, 0, 0, *robot.stand_rad
+    for torques_nm in np.random.default_rng(0).normal(0, 0.5, (20, len(robot.joint_names))):
+        limbs.command(robot.joint_names, torques_nm.tolist())
+        world.step(5)
+        data.ctrl[:] = torques_nm
+        mujoco.mj_step(model, data, nstep=5)
+    angles_rad = [limbs.state(limbs.names.index(name))[0] for name in robot.joint_names]
+    assert np.abs(data.qpos[7:] - robot.stand_rad).max() > 0.1
+    assert angles_rad == pytest.approx(data.qpos[7:], abs=1e-4)

@@ -11,6 +11,8 @@ from packhunt.description.extras import NotNegative, Positive
 from packhunt.description.tree import Tree, numbers, read_xml
 
 SHIPPED = {"quad": Path(__file__).parents[1] / "urdf" / "quad.urdf.xacro"}
+# The speeds in `<gait>` are this share of those that were measured.
+SPEED_MARGIN = 0.95
 
 
 class _Part(BaseModel):

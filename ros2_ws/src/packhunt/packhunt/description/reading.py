@@ -30,7 +30,7 @@ def robot_type(name_or_path: str) -> RobotType:
 
 
 def _legged_type(robot: Element, path: Path) -> RobotType:
-    """It is steered as if on two wheels that are as tall as its trunk is high."""
+    """It is steered as if on two wheels, as far apart as its feet and as tall as its trunk."""
     legs, extras = legged_description(str(path)), Extras.of(robot)
     if (gait := legs.gait) is None:
         raise ValueError("it has no <gait>; train it, then measure it with benchmarks/gait.py")
@@ -44,7 +44,7 @@ def _legged_type(robot: Element, path: Path) -> RobotType:
         solids=solids,
         mass=tree.mass(),
         wheel_radius_m=height_m,
-        track_m=2 * top_mps / gait.turn_radps,
+        track_m=2 * max(abs(float(solid.frame[1, 3])) for solid in solids) or gait.reach_m,
         wheel_limit_radps=top_mps / height_m,
         response_s=gait.response_s,
         braking_mps2=top_mps**2 / (2 * gait.stopping_m),
@@ -54,6 +54,7 @@ def _legged_type(robot: Element, path: Path) -> RobotType:
         idle_w=extras.battery.idle_w,
         drive_w=extras.battery.drive_w,
         legs=legs,
+        turn_limit_radps=gait.turn_radps,
         forward_error_mps=gait.forward_error_mps,
         sideways_error_mps=gait.sideways_error_mps,
     )

@@ -1,5 +1,6 @@
 """A robot type. Places are from the middle of its axle or its trunk: x forward, y left, z up."""
 
+import math
 from dataclasses import dataclass
 
 from packhunt.description.legged import LeggedDescription
@@ -47,6 +48,7 @@ class RobotType:
     """The base rounds each wheel's speed to about this."""
     legs: LeggedDescription | None = None
     """With these, the wheels above are only a way to put its limits on speed and turning."""
+    turn_limit_radps: float = math.inf
     forward_error_mps: float = 0.0
     sideways_error_mps: float = 0.0
     """How far a gait strays from its command."""
@@ -57,7 +59,10 @@ class RobotType:
 
     @property
     def top_turn_radps(self) -> float:
-        return 2 * self.top_speed_mps / self.track_m
+        return min(2 * self.top_speed_mps / self.track_m, self.turn_limit_radps)
+
+    def within_turn_limit(self, turn_radps: float) -> float:
+        return max(-self.turn_limit_radps, min(turn_radps, self.turn_limit_radps))
 
     def wheel_speeds_radps(self, twist: Twist) -> tuple[float, float]:
         """Left and right."""

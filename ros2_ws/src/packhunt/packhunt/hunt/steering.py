@@ -96,6 +96,7 @@ class Steering:
         turn_radps *= min(1.0, speed_mps / CREEP_MPS)
         speed_mps *= math.cos(error_rad)
         body = self._body
-        load = abs(speed_mps) / body.top_speed_mps + abs(turn_radps) / body.top_turn_radps
+        turn_radps = body.within_turn_limit(turn_radps)
+        load = (abs(speed_mps) + abs(turn_radps) * body.track_m / 2) / body.top_speed_mps
         scale = 1.0 if load < 1 else (1 - 1e-9) / load
         return Twist(speed_mps * scale, turn_radps * scale)

@@ -7,7 +7,7 @@ import numpy as np
 
 from bsac_pkg import Policy
 from bsac_pkg.storage import locate
-from packhunt.description.legged import LeggedDescription
+from packhunt.description.legged import SPEED_MARGIN, LeggedDescription
 from packhunt.legs.controller import Metronome
 from packhunt.legs.gait import PERIOD_S, Gait, up
 from packhunt.legs.guard import JointGuard
@@ -52,6 +52,13 @@ class Walker:
         self.odometry = Odometry(ORIGIN, STOP)
         self._feet, self._metronome = LegOdometry(legs, self.body.names), Metronome(PERIOD_S)
         self._wanted = Input("command", COMMAND_TIMEOUT_S, STOP)
+        assert legs.gait is not None
+        # A gait falls a little short of its command, so it is asked for that much more.
+        pace, gait = self._gait.pace, legs.gait
+        self._ahead, self._back, self._turn = SPEED_MARGIN * np.divide(
+            (pace.forward_mps, pace.forward_mps, pace.turn_radps),
+            (gait.forward_mps, gait.backward_mps, gait.turn_radps),
+        )
         self._armed, self._read_s = False, -math.inf
 
     @property
@@ -76,7 +83,8 @@ class Walker:
             body.on_trunk(self._feet.estimate(positions_rad, speeds_radps, body.imu.value), now_s)
             self._reckon(now_s)
             speed_mps, turn_radps = STOP if self._wanted.fault(now_s) else self._wanted.value
-            command = speed_mps, 0.0, turn_radps
+            gain = self._ahead if speed_mps > 0 else self._back
+            command = gain * speed_mps, 0.0, self._turn * turn_radps
             wanted_nm = self._gait.torques_nm(positions_rad, speeds_radps, body.imu.value, command)
         efforts_nm = guard.on_wanted(body.names, wanted_nm.tolist(), now_s)
         if guard.fault(now_s) or not self._armed:

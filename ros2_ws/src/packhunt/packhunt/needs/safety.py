@@ -30,7 +30,9 @@ class SafetyFilter:
         self._source, self._limits = scenario.pose, scenario.safety
         self._speed_limit_mps = scenario.speed_limit_mps(robot)
         self._fastest_mps = max(map(scenario.speed_limit_mps, scenario.robots))
-        self._stray_m = scenario.stray_m(robot)
+        # A gait keeps a wider margin. Within that, its way must be safe however it veers.
+        veer_rad = math.atan(robot.body.sideways_error_mps / robot.body.top_speed_mps)
+        self._strays = {(scenario.stray_m(robot), 0.0), (0.0, veer_rad)}
         self._program = WheelProgram(robot.body)
         # A lidar sees only another robot's lidar, which the rest of that robot overhangs.
         self._overhang_m = max(
@@ -41,8 +43,11 @@ class SafetyFilter:
 
     def filter(self, wanted: Twist, now_s: float) -> Verdict:
         """`wanted` is finite, and the senses have no fault."""
+        wanted = Twist(wanted.speed_mps, self._body.within_turn_limit(wanted.turn_radps))
         wanted_mps = min(abs(wanted.speed_mps), self._speed_limit_mps)
-        bound_mps, hazard = self._tightest(wanted, now_s) if wanted_mps else (0.0, "")
+        bound_mps, hazard = 0.0, ""
+        if wanted_mps:
+            bound_mps, hazard = min(self._tightest(wanted, now_s, *way) for way in self._strays)
         command = self._program.solve(wanted, min(bound_mps, self._speed_limit_mps))
         if command is None:
             return Verdict(STOP, 1.0, "a QP with no valid answer")
@@ -56,7 +61,9 @@ class SafetyFilter:
             return 0.0
         return self._overhang_m + self._fastest_mps * (now_s - self._senses.returns.arrived_s)
 
-    def _tightest(self, wanted: Twist, now_s: float) -> tuple[float, str]:
+    def _tightest(
+        self, wanted: Twist, now_s: float, stray_m: float, veer_rad: float
+    ) -> tuple[float, str]:
         senses, body, limits = self._senses, self._body, self._limits
         if senses.bumped_way * wanted.speed_mps > 0:
             return 0.0, "the bumper"
@@ -65,10 +72,10 @@ class SafetyFilter:
         # Allow for the ground covered and the turn made since the odometry was read.
         odometry, age_s = senses.odometry.value, now_s - senses.odometry.arrived_s
         margin_m = body.radius_m + limits.clearance_m + self._speed_limit_mps * age_s
-        margin_m += self._stray_m
+        margin_m += stray_m
         doubt_rad = (
             HEADING_DOUBT_RAD
-            + math.atan(body.sideways_error_mps / body.top_speed_mps)
+            + veer_rad
             + 3 * self._source.noise_rad
             + abs(odometry.twist.turn_radps) * (age_s + body.response_s)
             + min(abs(wanted.turn_radps), body.top_turn_radps) * CONTROL_PERIOD_S
