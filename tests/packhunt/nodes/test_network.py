@@ -3,15 +3,15 @@
 The hosts are network namespaces that the test makes, joined by a bridge that leads nowhere else.
 """
 
-import ctypes
 import json
 import math
 import os
 import shutil
 import subprocess
-from contextlib import ExitStack, contextmanager
-from functools import partial
-from pathlib import Path
+import sys
+import threading
+import time
+from contextlib import ExitStack
 
 import pytest
 
@@ -24,7 +24,18 @@ TEAM = {
     "wolf3": ("create2", "create2", (2.75, 0.75, 90)),
     "wolf4": ("waffle", "opencr", (2.75, 4.75, -90)),
 }
-CLONE_NEWNET = 0x40000000
+# A process of its own, since DDS looks up its host's interfaces once and for all.
+LISTENER = """
+import rclpy
+from rclpy.qos import qos_profile_sensor_data as qos
+from std_msgs.msg import String
+rclpy.init()
+node = rclpy.create_node("listener")
+for topic in ("/hunt", "/team", "/floor"):
+    node.create_subscription(String, topic, lambda m, t=topic: print(t, m.data, flush=True), qos)
+rclpy.spin(node)
+"""
+GIVE_UP_S = 90
 
 pytestmark = pytest.mark.real_time
 
@@ -65,17 +76,6 @@ class Network:
             }}"""
         subprocess.run([*self.on(host), "nft", "-f", "-"], input=rules, text=True, check=True)
 
-    @contextmanager
-    def entered(self, host):
-        """Moves this thread there, and with it whatever it starts."""
-        libc, here = ctypes.CDLL(None), Path("/proc/thread-self/ns/net")
-        with here.open() as home, Path("/run/netns", self.name(host)).open() as there:
-            assert libc.setns(there.fileno(), CLONE_NEWNET) == 0
-            try:
-                yield
-            finally:
-                libc.setns(home.fileno(), CLONE_NEWNET)
-
     def _ip(self, *words):
         subprocess.run(["ip", *words], check=True)
 
@@ -85,17 +85,19 @@ def network(ros):
     if not (shutil.which("ip") and shutil.which("nft") and os.geteuid() == 0):
         pytest.skip("network namespaces need root, iproute2 and nftables")
     with ExitStack() as stack:
-        made = Network(stack)
-        with made.entered("station"):
-            yield made
+        yield Network(stack)
+
+
+def wait_for(condition):
+    end_s = time.monotonic() + GIVE_UP_S
+    while not condition():
+        assert time.monotonic() < end_s, "gave up waiting"
+        time.sleep(0.02)
 
 
 def test_a_mixed_team_captures_over_a_lossy_network_with_one_robot_cut_off(
     network, lab, monkeypatch
 ):
-    from rclpy.qos import qos_profile_sensor_data
-    from std_msgs.msg import String
-
     monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET")
     monkeypatch.setenv("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")  # The hosts share one /dev/shm.
     robots = [
@@ -107,40 +109,43 @@ def test_a_mixed_team_captures_over_a_lossy_network_with_one_robot_cut_off(
         arena={"cells": [11, 11]},
         robots=[*robots, {"name": "rabbit", "role": "prey", "presence": "virtual"}],
     )
+    here = network.on("station")
     # MuJoCo stands behind the ports, and keeps a tally of its own beside the station's.
     floor = NodeProcess("floor").command(Run(scenario=path, backend="hardware"))
-    lab.spawn([*floor, "--ros-args", "-r", "/truth:=/floor"])
+    lab.spawn([*here, *floor, "--ros-args", "-r", "/truth:=/floor"])
     for name in TEAM:
         lab.start(f"robot {path} {name}", before=network.on(name))
-    station = lab.start(f"run {path} --backend hardware --json")
-    probe, last = lab.probe(), {}
+    station = lab.start(f"run {path} --backend hardware --json", before=here)
+    listener, last = lab.spawn([*here, sys.executable, "-c", LISTENER]), {}
 
-    def hear(topic, message):
-        said = json.loads(message.data)
-        last[said.get("name", topic)] = said
+    def listen():
+        for line in listener.stdout:
+            if line.startswith("/") and line.endswith("}\n"):  # DDS logs to stdout too.
+                topic, said = line.split()[0], json.loads(line.partition(" ")[2])
+                last[said.get("name", topic)] = said
 
-    for topic in ("/hunt", "/team", "/floor"):
-        probe.node.create_subscription(String, topic, partial(hear, topic), qos_profile_sensor_data)
+    threading.Thread(target=listen, daemon=True).start()
 
     def place_m(robot):
         return last["/floor"]["poses"][robot][:2]
 
     names = [*TEAM, "rabbit"]
-    probe.wait_for(lambda: all("disarmed" in last.get(n, {}).get("reason", "") for n in names))
+    wait_for(lambda: all("disarmed" in last.get(n, {}).get("reason", "") for n in names))
+    wait_for(lambda: "/floor" in last)
     assert place_m(0) == pytest.approx(TEAM["wolf1"][2][:2], abs=0.005)
-    probe.wait_for(lambda: lab.start("arm --speed 1").wait(60) == 0)
-    probe.wait_for(lambda: last.get("/hunt", {}).get("phase") == "running")
+    wait_for(lambda: lab.start("arm --speed 1", before=here).wait(60) == 0)
+    wait_for(lambda: last.get("/hunt", {}).get("phase") == "running")
     start_m = place_m(2)
-    probe.wait_for(lambda: math.dist(place_m(2), start_m) > 0.1)
+    wait_for(lambda: math.dist(place_m(2), start_m) > 0.1)
 
     network.lose("wolf3", percent=100)  # The Create 2, which has no lidar and no timeout.
-    probe.spin(2.5)
+    time.sleep(2.5)
     stopped_m, _ = place_m(2), last.pop("wolf3")
-    probe.spin(2.5)
+    time.sleep(2.5)
     assert place_m(2) == pytest.approx(stopped_m, abs=0.005)
     assert "wolf3" not in last
     network.lose("wolf3", percent=10)
 
-    probe.wait_for(lambda: station.poll() is not None)
+    wait_for(lambda: station.poll() is not None)
     figures = json.loads(station.stdout.read())
     assert (figures["captured"], figures["contacts"], last["/floor"]["contacts"]) == (1, 0, 0)
