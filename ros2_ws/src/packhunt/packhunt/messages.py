@@ -15,6 +15,8 @@ Side = Literal[0, 1, 2, 3]
 Point = tuple[float, float]
 Cell = tuple[int, int]
 Intent = Literal["hunt", "stand_down", "charge", "hold"]
+WATCHDOG_FRAME = "watchdog"
+"""In the header of a zero that the watchdog sent."""
 
 
 class Claim(NamedTuple):

@@ -25,7 +25,6 @@ M = TypeVar("M", bound=messages.Message)
 
 STAMP = ("header.stamp.sec", "header.stamp.nanosec")
 FRAME = "header.frame_id"
-WATCHDOG_FRAME = "watchdog"
 EFFORT = "effort of "
 """With a joint's name, the name of a column."""
 LOG_TEXTS = ("name", "msg")
@@ -69,7 +68,7 @@ def _from_watchdog(fields: Fields) -> Columns:
     if FRAME not in fields:
         return {}
     frames, which = fields[FRAME].distinct()
-    return {"watchdog": (np.array(frames) == WATCHDOG_FRAME)[which]}
+    return {"watchdog": (np.array(frames) == messages.WATCHDOG_FRAME)[which]}
 
 
 def _under(prefix: str, *paths: str) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from packhunt import from_ros
 from packhunt.bags.reader import Bag, Message
-from packhunt.messages import HuntState, Report, decode
+from packhunt.messages import WATCHDOG_FRAME, HuntState, Report, decode
 from packhunt.readings import CONTROL_PERIOD_S, Twist
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 
@@ -107,7 +107,7 @@ class Turns:
         elif kind in ("cmd_vel", "cmd_vel_wanted"):
             header = getattr(content, "header", None)
             content = from_ros.twist(content.twist if header else content)
-            if not (header and header.frame_id == "watchdog"):
+            if not (header and header.frame_id == WATCHDOG_FRAME):
                 yield timed(from_ros.seconds(header.stamp) if header else logged_s, kind, robot)
         elif kind == "watchdog":
             yield timed(from_ros.seconds(content.stamp) + CONTROL_PERIOD_S, kind, robot)

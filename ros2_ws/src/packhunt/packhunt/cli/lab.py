@@ -5,11 +5,10 @@ from typing import Annotated
 
 import typer
 
-from packhunt.cli.hunts import Policy
+from packhunt.cli.hunts import Policy, Scenario
 from packhunt.cli.output import JsonFlag, exit_on, report, stderr
 from packhunt.errors import InputError, RunError
 
-Scenario = Annotated[str, typer.Argument(help="A scenario file, or a shipped name.")]
 FIRST_SHARE = 0.5
 
 

@@ -10,6 +10,7 @@ from packhunt.scenario.joints import JointsScenario
 from packhunt.scenario.load import Scenario
 
 # With its driver, each has four processes, and discovery on the local host finds only 32.
+# A legged one has five.
 MAX_EMULATED_ROBOTS = 6
 
 

@@ -18,7 +18,6 @@ class Motors(BaseModel):
     """Empty for wheels."""
     driver: str | None = None
     port: str = ""
-    baud: int = 0
 
     @classmethod
     def of_wheels(cls, wiring: HunterWiring) -> "Motors":
@@ -37,5 +36,4 @@ class Motors(BaseModel):
             joints=wiring.joints or tuple(joints),
             driver=wiring.driver,
             port=wiring.port or "",
-            baud=wiring.baud,
         )

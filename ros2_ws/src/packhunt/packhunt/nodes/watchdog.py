@@ -6,13 +6,13 @@ It loads no scenario and shares no process with either, so that little can take 
 from typing import Any
 
 from packhunt.graph.run import Run
+from packhunt.messages import WATCHDOG_FRAME
 from packhunt.needs.watchdog import SILENT_TICKS, Watchdog
 from packhunt.nodes import convert, topics
 from packhunt.nodes.base import BaseNode
 from packhunt.nodes.outlets import EffortOutlet, VelocityOutlet
 from packhunt_hardware import BASES
 
-OWN_FRAME = "watchdog"
 # Longer than for the supervisor: two programs on one port can garble each other's commands.
 DRIVER_SILENT_TICKS = 5
 DRIVER_GONE_TICKS = 20
@@ -27,10 +27,10 @@ class WatchdogNode(BaseNode):
         self._beat, self._send_beat = topics.HEARTBEAT.type(), self.sender(topics.HEARTBEAT)
         self._outlet: VelocityOutlet | EffortOutlet
         if motors.joints:
-            self._outlet = EffortOutlet(self, motors, motors.joints, OWN_FRAME)
+            self._outlet = EffortOutlet(self, motors, motors.joints, WATCHDOG_FRAME)
             self.listen(topics.EFFORT, self._on_effort)
         else:
-            self._outlet = VelocityOutlet(self, motors, OWN_FRAME)
+            self._outlet = VelocityOutlet(self, motors, WATCHDOG_FRAME)
             self.listen(topics.ORDERS, self._on_supervisor)
         if motors.driver in BASES:  # Servos have a watchdog of their own, which is quicker.
             self.listen(topics.FAULT, self._on_driver)
@@ -40,7 +40,7 @@ class WatchdogNode(BaseNode):
         self.say_farewell(self._outlet.stop)  # The supervisor may be in no state to.
 
     def _on_effort(self, message: Any) -> None:
-        if message.header.frame_id != OWN_FRAME:
+        if message.header.frame_id != WATCHDOG_FRAME:
             self._on_supervisor(message)
 
     def _on_supervisor(self, _: Any) -> None:
