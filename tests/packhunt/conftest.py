@@ -31,6 +31,18 @@ def scenario_with():
 
 
 @pytest.fixture(scope="session")
+def shared(request):
+    """Finds a folder of samples that lie beside the repository."""
+
+    def find(name):
+        if not (path := request.config.rootpath.parent / "shared" / name).exists():
+            pytest.skip(f"there are no samples in {path}")
+        return path
+
+    return find
+
+
+@pytest.fixture(scope="session")
 def ros():
     if find_spec("rclpy") is None:
         if platform.machine() == "x86_64":

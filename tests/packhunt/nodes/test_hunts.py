@@ -10,8 +10,11 @@ from collections import Counter
 
 import pytest
 from mcap.reader import make_reader
+from typer.testing import CliRunner
 
 from packhunt.bags.analysis import analyse
+from packhunt.bags.replay import replay
+from packhunt.cli import app
 
 ROBOTS = ("wolf1", "wolf2", "wolf3", "wolf4", "rabbit")
 
@@ -33,7 +36,7 @@ def last_speeds(commands):
     return {(sent[-1].twist.linear.x, sent[-1].twist.angular.z) for sent in commands}
 
 
-def test_hunts_on_the_graph_capture_lose_no_step_and_are_recorded(start, tmp_path):
+def test_hunts_on_the_graph_lose_no_step_and_match_their_bag_its_replay_and_eval(start, tmp_path):
     graph = start("--hunts 2 --record bag --pictures out --json")
     status, stdout, stderr = graph.finish()
     figures = json.loads(stdout)
@@ -49,6 +52,16 @@ def test_hunts_on_the_graph_capture_lose_no_step_and_are_recorded(start, tmp_pat
     assert (bag.partial, bag.captured, bag.contacts) == (False, 2, 0)
     assert bag.mean_capture_s == pytest.approx(figures["mean_capture_s"], abs=0.01)
     assert bag.min_gap_m == pytest.approx(figures["min_gap_m"], abs=1e-4)
+
+    replayed = replay(tmp_path / "bag", "pursuit")
+    assert replayed.differences == []
+    assert min(tally.ticks for tally in replayed.robots.values()) > figures["sim_seconds"] * 18
+
+    # The graph waits longer for its first hunt, so the sensors' noise is drawn otherwise.
+    alone = json.loads(CliRunner().invoke(app, ["eval", "--hunts", "2", "--json"]).stdout)
+    assert (alone["captured"], alone["contacts"]) == (2, 0)
+    assert alone["mean_capture_s"] == pytest.approx(figures["mean_capture_s"], rel=0.1)
+    assert alone["min_gap_m"] == pytest.approx(figures["min_gap_m"], abs=0.04)
 
 
 def test_ctrl_c_twice_stops_every_robot_and_leaves_no_process(start, probe_in):
