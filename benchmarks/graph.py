@@ -12,15 +12,16 @@ import rclpy
 from rclpy.experimental import EventsExecutor
 from table import Row, figures_of, fleet_file
 
-from packhunt import from_ros
-from packhunt.graph.isolation import Domain
-from packhunt.graph.plan import NodeProcess
-from packhunt.graph.run import Run
-from packhunt.messages import HuntState, Report
-from packhunt.nodes import convert, topics
-from packhunt.nodes.base import BaseNode
-from packhunt.nodes.sensors import SensorTopics
+from packhunt.core import from_ros
+from packhunt.core.messages import Report
+from packhunt.messages import HuntState
 from packhunt.readings import CONTROL_PERIOD_S, STOP, Battery, Odometry, Pose, Scan
+from packhunt.ros.graph.isolation import Domain
+from packhunt.ros.graph.plan import NodeProcess
+from packhunt.ros.graph.run import Run
+from packhunt.ros.nodes import convert, topics
+from packhunt.ros.nodes.base import BaseNode
+from packhunt.ros.nodes.sensors import SensorTopics
 from packhunt.scenario.load import load
 
 RELAY = """

@@ -86,7 +86,7 @@ class Frozen(Pack):
     """A network's preferences in each of the one-hot states."""
 
     def __init__(self, model, env: GridEnv) -> None:
-        self.lens, states = env.lens, torch.eye(env.strategy.state_size)
+        self.encoder, states = env.encoder, torch.eye(env.strategy.state_size)
         with torch.no_grad():
             if isinstance(model, DQN):
                 self.scores = model.q_net(states).tolist()
@@ -94,7 +94,7 @@ class Frozen(Pack):
                 self.scores = model.policy.get_distribution(states).distribution.logits.tolist()
 
     def choose(self, view):
-        state, moves = self.lens.look(view)
+        state, moves = self.encoder.look(view)
         ranked = sorted(zip(self.scores[state.argmax()], moves, strict=True), reverse=True)
         return next(move for _, move in ranked if view.allows(move))
 

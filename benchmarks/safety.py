@@ -7,13 +7,13 @@ import cvxopt
 import numpy as np
 from table import Row, fleet, microseconds
 
-from packhunt.messages import Report
-from packhunt.needs.barrier import TURN_WEIGHT
-from packhunt.needs.roster import Roster
-from packhunt.needs.safety import HEADING_DOUBT_RAD, SafetyFilter
-from packhunt.needs.senses import Senses
+from packhunt.core.messages import Report
 from packhunt.readings import CONTROL_PERIOD_S, ORIGIN, STOP, Odometry, Pose, Twist
+from packhunt.safety.barrier import TURN_WEIGHT
+from packhunt.safety.filter import HEADING_DOUBT_RAD, SafetyFilter
 from packhunt.scenario.pursuit import PursuitScenario
+from packhunt.senses.senses import Senses
+from packhunt.team.neighbours import Neighbours
 
 ROBOTARIUM = {"show_progress": False, "reltol": 1e-2, "feastol": 1e-2, "maxiters": 50}
 SPACING_M = 0.45  # So close that the filter holds back about half of the commands.
@@ -31,15 +31,15 @@ class Crowd:
         self.tops_mps = np.array([scenario.speed_limit_mps(r) for r in scenario.robots])
         speeds = rng.uniform(0.5, 1, count) * self.tops_mps
         self.wanted = list(map(Twist, speeds.tolist(), rng.uniform(-1, 1, count).tolist()))
-        roster, self.filters = Roster(scenario), []
+        neighbours, self.filters = Neighbours(scenario), []
         for robot, place_m, yaw_rad in zip(
             scenario.robots, self.places_m, self.yaws_rad, strict=True
         ):
             pose, senses = Pose(*place_m.tolist(), float(yaw_rad)), Senses(scenario, robot)
-            roster.hear(Report(robot.name, 0.0, "ready", pose), 0.0)
+            neighbours.hear(Report(robot.name, 0.0, "ready", pose), 0.0)
             senses.on_odometry(Odometry(ORIGIN, STOP), 0.0)
             senses.on_pose(pose, 0.0, 0.0)
-            self.filters.append(SafetyFilter(scenario, robot, senses, roster))
+            self.filters.append(SafetyFilter(scenario, robot, senses, neighbours))
 
     def ours(self) -> list[Twist]:
         return [f.filter(w, 0.0).command for f, w in zip(self.filters, self.wanted, strict=True)]

@@ -23,8 +23,9 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Imu, LaserScan
 from std_msgs.msg import String
 
+from packhunt.core.messages import Report, encode
 from packhunt.hunt.station import Operator
-from packhunt.messages import HuntState, Report, encode
+from packhunt.messages import HuntState
 from packhunt.readings import Pose
 from packhunt.scenario.load import load
 from packhunt_hardware.emulators import EMULATORS

@@ -58,7 +58,8 @@ def rows(quick: bool) -> Iterator[Row]:
         commands["`ros2 launch`"] = ["ros2", "launch", "launch/pursuit.launch.py"]
     with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-        tarfile.open(fileobj=io.BytesIO(archive)).extractall(released := Path(folder, "released"))
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(released := Path(folder, "released"))
         subprocess.run([PACKHUNT.with_name("python"), "-m", "compileall", "-q", released])
         for name, command in commands.items():
             caches = [(tree, Path(tempfile.mkdtemp(dir=folder))) for tree in (ROOT, released)]

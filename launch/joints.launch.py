@@ -2,7 +2,7 @@
 
 from launch import LaunchDescription
 
-from packhunt.graph.launch import describe
+from packhunt.ros.graph.launch import describe
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -2,7 +2,7 @@
 
 from launch import LaunchDescription
 
-from packhunt.graph.launch import describe_robot
+from packhunt.ros.graph.launch import describe_robot
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -9,9 +9,9 @@ from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
+from falcon_pkg.encoder import Encoder
 from falcon_pkg.game import Game, Layout
 from falcon_pkg.grid import MOVES, PACK_SIZE, STANDARD_FIELD, STAY, Field
-from falcon_pkg.lens import Lens
 from falcon_pkg.pack import Turns
 from falcon_pkg.prey import Behaviour
 from falcon_pkg.settings import PRESETS, Settings
@@ -37,7 +37,7 @@ class GridEnv(ParallelEnv):
         render_mode: str | None = None,
     ) -> None:
         self.strategy, self.render_mode = find_strategy(strategy), render_mode
-        self.lens = Lens(self.strategy, settings or PRESETS[self.strategy.preset])
+        self.encoder = Encoder(self.strategy, settings or PRESETS[self.strategy.preset])
         self._rules, self._rng = (field, layout, prey), np.random.default_rng()
         self.possible_agents = [f"predator_{index}" for index in range(PACK_SIZE)]
         self.agents: list[str] = []
@@ -72,7 +72,7 @@ class GridEnv(ParallelEnv):
             view = self._turns.view(me, tuple(game.predators))
             move = self._moves[me][int(actions[name])]
             game.move(me, move := move if view.allows(move) else STAY)
-            rewards[name] = float(self.lens.reward(view, view.after(move)))
+            rewards[name] = float(self.encoder.reward(view, view.after(move)))
         game.end_step()
         observations, infos = self._observe()
         ended = dict.fromkeys(self.agents, game.outcome in ("captured", "escaped"))
@@ -91,7 +91,7 @@ class GridEnv(ParallelEnv):
         game, cells = self.game, tuple(self.game.predators)
         self._turns = Turns(cells, game.prey, game.field, self.strategy.routed)
         views: list[View] = [self._turns.view(me, cells) for me in range(PACK_SIZE)]
-        states, self._moves = zip(*map(self.lens.look, views), strict=True)
+        states, self._moves = zip(*map(self.encoder.look, views), strict=True)
         masks = [
             np.array([*map(v.allows, m)], np.int8) for v, m in zip(views, self._moves, strict=True)
         ]

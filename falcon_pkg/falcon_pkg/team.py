@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from falcon_pkg import storage
+from falcon_pkg.encoder import Encoder
 from falcon_pkg.game import Outcome
 from falcon_pkg.grid import MOVES, PACK_SIZE, Move
-from falcon_pkg.lens import Lens
 from falcon_pkg.pack import Pack
 from falcon_pkg.rules import Rule, best_of
 from falcon_pkg.settings import PRESETS, Settings
@@ -34,7 +34,7 @@ class Team(Pack):
     ) -> None:
         self.strategy = find_strategy(strategy)
         self.settings = settings = settings or PRESETS[self.strategy.preset]
-        self.lens, self.routed = Lens(self.strategy, settings), self.strategy.routed
+        self.encoder, self.routed = Encoder(self.strategy, settings), self.strategy.routed
         self.provenance: dict[str, Any] = {}
         """How the team was made; saved with it."""
         rng = np.random.default_rng(seed)
@@ -55,13 +55,13 @@ class Team(Pack):
         return sum(learner.memory.count for learner in self._learners)
 
     def choose(self, view: View, exploration: float = 0.0) -> Move:
-        state, moves = self.lens.look(view)
+        state, moves = self.encoder.look(view)
         allowed = [action for action, move in enumerate(moves) if view.allows(move)]
         return moves[self._learner(view).act(state, exploration, allowed)]
 
     def learn(self, view: View, move: Move, next_view: View | None) -> None:
         """Learn from a move, given the same predator's next turn, or None if it has none."""
-        next_state = None if next_view is None else self.lens.look(next_view)[0]
+        next_state = None if next_view is None else self.encoder.look(next_view)[0]
         self._learner(view).learn(*self._step(view, move), next_state)
 
     def learn_game(self, turns: Sequence[tuple[View, Move]], outcome: Outcome) -> None:
@@ -71,7 +71,7 @@ class Team(Pack):
         if self.settings.reward == "encirclement":
             end_value = END_VALUES[outcome]
         else:
-            end_value = learner.values(self.lens.look(view.after(move))[0]).max()
+            end_value = learner.values(self.encoder.look(view.after(move))[0]).max()
         learner.learn_episode([self._step(*turn) for turn in turns], end_value)
 
     def rules(self, every_action: bool = False) -> list[Rule]:
@@ -131,9 +131,9 @@ class Team(Pack):
         return team
 
     def _step(self, view: View, move: Move) -> Step:
-        state, moves = self.lens.look(view)
+        state, moves = self.encoder.look(view)
         scale = 1 - self.settings.discount if self.settings.scale_rewards else 1.0
-        return state, moves.index(move), scale * self.lens.reward(view, view.after(move))
+        return state, moves.index(move), scale * self.encoder.reward(view, view.after(move))
 
     def _learner(self, view: View) -> TDFalcon:
         return self._learners[view.me % len(self._learners)]

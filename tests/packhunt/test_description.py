@@ -5,8 +5,8 @@ import math
 import pytest
 from rosbags.highlevel import AnyReader
 
+from packhunt.core.errors import InputError
 from packhunt.description import ROBOT_TYPES, robot_type
-from packhunt.errors import InputError
 from packhunt.readings import STOP, Twist
 from packhunt.scenario.load import load
 from packhunt.scenario.pursuit import PursuitScenario

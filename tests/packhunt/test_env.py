@@ -5,10 +5,10 @@ import runpy
 import pytest
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
+from packhunt.core.errors import InputError
 from packhunt.env import HuntEnv
-from packhunt.errors import InputError
-from packhunt.graph.loading import load_checked
-from packhunt.graph.run import Run
+from packhunt.ros.graph.loading import load_checked
+from packhunt.ros.graph.run import Run
 from packhunt.sim.loop import Loop
 
 SMALL = {"arena": {"cells": [8, 8]}, "layout": "typical"}

@@ -12,7 +12,7 @@ import pytest
 
 from packhunt.readings import Twist
 from packhunt.scenario.pursuit import PursuitScenario
-from packhunt.sim.floor import Floor, Wheels
+from packhunt.sim.emulated_lab import EmulatedLab, Wheels
 from packhunt_hardware import Geometry, Joint
 
 START = (2.0, 2.0, 0.0)
@@ -32,7 +32,7 @@ class Robot:
             {"name": "rabbit", "role": "prey", "start_m": (6, 6)},
         ]
         scenario = PursuitScenario.model_validate({"robots": robots})
-        self.body, self.floor, self.driver = scenario.robots[0].body, Floor(scenario, 0), None
+        self.body, self.floor, self.driver = scenario.robots[0].body, EmulatedLab(scenario, 0), None
         self._until = until
         if device != "mujoco":
             body = self.body

@@ -15,7 +15,7 @@ from rosbags.interfaces import Nodetype
 from rosbags.typesys import Stores, get_typestore
 
 from packhunt.bags.manifest import RECORD_NAME
-from packhunt.messages import encode
+from packhunt.core.messages import encode
 
 SAMPLES = Path(__file__).parents[4] / "shared" / "bags"
 EPOCH_S = 1_700_000_000
@@ -162,8 +162,8 @@ def samples():
 def hunted(tmp_path_factory):
     """Two hunts of the in-process loop, in which wolf1's pilot hangs for 2 s, and their bag."""
     from packhunt.bags.writer import describe
-    from packhunt.graph.loading import load_checked
-    from packhunt.graph.run import Run
+    from packhunt.ros.graph.loading import load_checked
+    from packhunt.ros.graph.run import Run
     from packhunt.sim.loop import Loop
 
     folder, script = tmp_path_factory.mktemp("hunted"), Script()
@@ -182,8 +182,8 @@ def hunted(tmp_path_factory):
         setattr(holder, method, tapped)
 
     def tap_robot(name, onboard):
-        def on_orders(wanted, orders):
-            script.command(f"/{name}/cmd_vel_wanted", orders.time_s, wanted, "base")
+        def on_goal(wanted, goal):
+            script.command(f"/{name}/cmd_vel_wanted", goal.time_s, wanted, "base")
 
         def on_tick(answer, readings, _stamp_s, _hunt, now_s):
             script.odom(f"/{name}/odom", now_s, *readings.odometry)
@@ -194,7 +194,7 @@ def hunted(tmp_path_factory):
                 fields = {"percentage": readings.battery.charge}
                 script.add(f"/{name}/battery_state", "sensor_msgs/BatteryState", now_s, fields)
 
-        tap(onboard.pilot, "on_orders", on_orders)
+        tap(onboard.pilot, "on_goal", on_goal)
         tap(onboard, "tick", on_tick)
 
     def on_truth(_result, truth, *_):

@@ -11,7 +11,8 @@ from pytest import approx
 
 from packhunt.bags.analysis import analyse
 from packhunt.bags.manifest import ArenaFacts, Manifest, RobotFacts, Setting
-from packhunt.messages import HuntState, Report, Truth
+from packhunt.core.messages import Report
+from packhunt.messages import HuntState, Truth
 from packhunt.readings import Pose
 
 PACK = [RobotFacts(f"wolf{n}", "predator", 0.1) for n in range(4)]

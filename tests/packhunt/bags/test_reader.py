@@ -19,7 +19,7 @@ from packhunt.bags.columns import extract
 from packhunt.bags.reader import Bag
 from packhunt.bags.storage import mcap_file, sqlite_file, sqlite_pages
 from packhunt.bags.storage.base import Batch, Channel, Contents
-from packhunt.errors import InputError
+from packhunt.core.errors import InputError
 
 FORMS = [
     *("mcap", "mcap-zstd", "mcap-lz4", "mcap-file", "mcap-message"),

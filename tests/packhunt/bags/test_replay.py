@@ -16,11 +16,12 @@ from packhunt.bags.reader import Bag
 from packhunt.bags.replay import replay
 from packhunt.bags.writer import BagWriter, describe
 from packhunt.cli import app
-from packhunt.errors import InputError
-from packhunt.graph.loading import load_checked
-from packhunt.graph.run import Run
-from packhunt.messages import Arming, HuntState, decode, encode
+from packhunt.core.errors import InputError
+from packhunt.core.messages import Arming, decode, encode
+from packhunt.messages import HuntState
 from packhunt.readings import CONTROL_PERIOD_S, STOP
+from packhunt.ros.graph.loading import load_checked
+from packhunt.ros.graph.run import Run
 from packhunt.sim.loop import Loop
 
 ROBOTS = """
@@ -83,7 +84,7 @@ def moving(prefix, twist):
 
 def tap(tape, name, onboard):
     """A tick's readings are logged at the time of the tick before, as the recorder has them."""
-    tick, on_orders, wanted = onboard.tick, onboard.pilot.on_orders, []
+    tick, on_goal, wanted = onboard.tick, onboard.pilot.on_goal, []
 
     def write(topic, type_name, time_s, fields):
         tape.write(f"/{name}/{topic}", type_name, time_s, fields)
@@ -92,9 +93,9 @@ def tap(tape, name, onboard):
         fields = stamped(now_s) | moving("twist", twist)
         write(topic, "geometry_msgs/msg/TwistStamped", now_s, fields)
 
-    def tapped_orders(orders):
-        tape.json(f"/{name}/orders", orders.time_s, orders)
-        wanted.append(on_orders(orders))
+    def tapped_goal(goal):
+        tape.json(f"/{name}/orders", goal.time_s, goal)
+        wanted.append(on_goal(goal))
         return wanted[-1]
 
     def tapped_tick(readings, stamp_s, hunt, now_s):
@@ -118,7 +119,7 @@ def tap(tape, name, onboard):
         write("watchdog", "std_msgs/msg/Header", now_s, stamped(now_s, "stamp"))
         return report, sent
 
-    onboard.tick, onboard.pilot.on_orders = tapped_tick, tapped_orders
+    onboard.tick, onboard.pilot.on_goal = tapped_tick, tapped_goal
 
 
 @pytest.fixture(scope="module")

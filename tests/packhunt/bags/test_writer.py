@@ -12,7 +12,7 @@ from falcon_pkg import Team
 from packhunt.bags import writer
 from packhunt.bags.manifest import RECORD_NAME, Manifest
 from packhunt.bags.writer import BagWriter, describe
-from packhunt.graph.run import Run
+from packhunt.ros.graph.run import Run
 from packhunt.scenario.load import locate
 
 

@@ -8,26 +8,27 @@ from hypothesis import strategies as st
 
 from falcon_pkg import Team
 from falcon_pkg.strategies import BUILT_IN
+from packhunt.core.messages import Report
 from packhunt.hunt.baselines import ConstantBearing
 from packhunt.hunt.predator import Predator
 from packhunt.hunt.prey import Prey
 from packhunt.hunt.referee import Referee
-from packhunt.messages import Orders, Report, Truth
-from packhunt.needs.roster import Roster
+from packhunt.messages import Goal, Truth
 from packhunt.readings import Pose, all_finite
+from packhunt.team.neighbours import Neighbours
 
 SIDES = [(4, 4.5), (4.5, 4), (4, 3.5), (3.5, 4)]
 FAR = [(1, 1), (1, 2), (1, 3), (1, 5)]
 
 
 def judge(scenario, predators, prey=(4, 4), seconds=3.0, ready=True):
-    roster = Roster(scenario)
-    referee = Referee(scenario, roster, keep_tracks=False)
+    neighbours = Neighbours(scenario)
+    referee = Referee(scenario, neighbours, keep_tracks=False)
     poses = [Pose(x, y, 0) for x, y in (*predators, prey)]
     for tick in range(round(seconds / 0.05)):
-        for name, pose in zip(roster.names, poses, strict=True):
+        for name, pose in zip(neighbours.names, poses, strict=True):
             state = "ready" if ready or name != "wolf2" else "stopped"
-            roster.hear(Report(name, tick * 0.05, state, pose), tick * 0.05)
+            neighbours.hear(Report(name, tick * 0.05, state, pose), tick * 0.05)
         if result := referee.on_truth(Truth(tick * 0.05, 0, poses, 0, 1.0)):
             return result.outcome, result.duration_s
     return referee.state.phase, None
@@ -69,7 +70,7 @@ def test_no_hunt_starts_until_every_robot_is_ready(scenario_with):
 def test_the_prey_runs_for_the_nearest_open_edge(scenario_with, predators, direction):
     scenario = scenario_with()
     prey = Prey(scenario, scenario.prey[0], seed=0)
-    velocity, _ = prey.course(Orders(0.0, "flee", Pose(5, 4.0001, 0), predators_m=predators))
+    velocity, _ = prey.course(Goal(0.0, "flee", Pose(5, 4.0001, 0), predators_m=predators))
     if direction == (0, 1):  # Up and down are tied here.
         velocity = velocity[0], abs(velocity[1])
     assert velocity == pytest.approx([0.1054 * part for part in direction], abs=1e-4)
@@ -80,12 +81,12 @@ def test_the_prey_runs_for_the_nearest_open_edge(scenario_with, predators, direc
 def test_a_predator_has_a_finite_answer_wherever_anyone_is(scenario_with, strategy, spots):
     scenario = scenario_with()
     predator = Predator(scenario, scenario.robots[2], Team(strategy))
-    orders = Orders(0.0, "hunt", Pose(*spots[0], 0.0), spots[1], predators_m=tuple(spots[2:]))
-    assert all_finite(*predator.on_orders(orders))
+    goal = Goal(0.0, "hunt", Pose(*spots[0], 0.0), spots[1], predators_m=tuple(spots[2:]))
+    assert all_finite(*predator.on_goal(goal))
 
 
 def test_constant_bearing_matches_the_preys_speed_across_the_line_of_sight(scenario_with):
     scenario = scenario_with()
     pilot = ConstantBearing(scenario, scenario.robots[0])
-    velocity, _ = pilot.course(Orders(0.0, "hunt", Pose(1, 1, 0), (5, 1), (0.03, 0.1)))
+    velocity, _ = pilot.course(Goal(0.0, "hunt", Pose(1, 1, 0), (5, 1), (0.03, 0.1)))
     assert velocity == pytest.approx((math.sqrt(0.2108**2 - 0.1**2), 0.1), abs=1e-4)

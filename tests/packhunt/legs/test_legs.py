@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bsac_pkg import Policy
-from packhunt.graph.loading import load_joints
-from packhunt.graph.run import Run
 from packhunt.legs.body import Trunk
 from packhunt.legs.controller import Controller
 from packhunt.legs.guard import JointGuard
 from packhunt.messages import HuntState
 from packhunt.readings import Imu
+from packhunt.ros.graph.loading import load_joints
+from packhunt.ros.graph.run import Run
 from packhunt.sim.joints_loop import JointsLoop
 
 NAMES = ["thigh_joint", "leg_joint", "foot_joint"]

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from packhunt.needs.hierarchy import LEVELS, Feature, Hierarchy
-from packhunt.needs.ranking import relative_needs_entropy
+from packhunt.team.ranking import relative_needs_entropy
 
 ACTIONS = {"basic": "charge", "capability": "stand_down"}
 FEATURES = [

@@ -2,9 +2,9 @@
 
 import pytest
 
-from packhunt.messages import Claim, Report, decode, encode
-from packhunt.needs.negotiation import Negotiation
+from packhunt.core.messages import Claim, Report, decode, encode
 from packhunt.readings import Pose
+from packhunt.team.negotiation import Negotiation
 
 SPOTS = {"wolf1": (4, 6), "wolf2": (6, 4), "wolf3": (4, 2), "wolf4": (2, 4), "rabbit": (4, 4)}
 SPOTS |= {"wolf5": (4, 6.3), "wolf6": (7, 1)}
@@ -25,7 +25,7 @@ def plan(scenario_with):
         for name, spot in spots.items():
             fields = {"time_s": 10.0, "state": "ready", "pose": Pose(*spot, 0)}
             report = Report(name, **fields | changes.get(name, {}))
-            negotiation.roster.hear(decode(Report, encode(report)), report.time_s)
+            negotiation.neighbours.hear(decode(Report, encode(report)), report.time_s)
         return negotiation.plan(10.0, loose)
 
     return make
@@ -78,7 +78,7 @@ def test_only_a_spare_robot_tops_up_and_the_plain_rule_never_does(plan):
 def test_with_too_few_for_two_packs_one_prey_gets_a_whole_one(plan):
     claims = plan(loose=("rabbit", "rabbit2"), rabbit2={"at": (7, 2)}).values()
     assert len(claims) == 4
-    assert len({claim.prey for claim in claims}) == 1
+    assert len({claim.target for claim in claims}) == 1
 
 
 def test_nobody_hunts_a_prey_that_is_no_longer_heard(plan):

@@ -8,17 +8,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rosbags.highlevel import AnyReader
 
-from packhunt import from_ros
+from packhunt.core import from_ros
+from packhunt.core.messages import Report
 from packhunt.description import robot_type
 from packhunt.hunt.station import Operator
-from packhunt.messages import HuntState, Report
-from packhunt.needs.intake import Gauge, SenderClock, SharedFrame
-from packhunt.needs.localiser import Localiser
-from packhunt.needs.negotiation import Negotiation
+from packhunt.messages import HuntState
 from packhunt.needs.supervisor import Supervisor
-from packhunt.needs.wheels import Wheels
 from packhunt.readings import ORIGIN, STOP, Battery, Odometry, Pose, Scan, Twist, wrap
-from packhunt.scenario.pursuit import PoseSource, Robot
+from packhunt.scenario.fleet import PoseSource
+from packhunt.scenario.pursuit import Robot
+from packhunt.senses.gauge import Gauge, SenderClock, SharedFrame
+from packhunt.senses.localiser import Localiser
+from packhunt.senses.wheels import Wheels
+from packhunt.team.negotiation import Negotiation
 
 AHEAD, MIDDLE = Twist(0.2, 0.0), Pose(4.0, 4.0, 0.0)
 OPEN_FLOOR = Scan(np.full(360, np.inf, np.float32), 0.0, math.tau / 360, 0.12, 3.5)
@@ -29,7 +31,7 @@ class Rig:
 
     def __init__(self, scenario, operator=None):
         negotiation = Negotiation(scenario)
-        self.scenario, self.roster = scenario, negotiation.roster
+        self.scenario, self.neighbours = scenario, negotiation.neighbours
         self.supervisor = Supervisor(scenario, scenario.robots[0], negotiation, real=True)
         self.operator = operator or Operator(scenario.fingerprint)
         self.now_s, self.odometry, self.sent = 100.0, ORIGIN, STOP
@@ -50,12 +52,12 @@ class Rig:
             senses.on_battery(Battery(self.charge, False), now_s)
             supervisor.watchdog.update(True, now_s)
             peer = Report("wolf2", now_s, "ready", Pose(1, 1, 0), self.peer_doubted)
-            self.roster.hear(peer, now_s)
+            self.neighbours.hear(peer, now_s)
             if station:
                 state = HuntState(0, 0, "over", starts_m=self.starts_m, arming=self.operator.arming)
                 supervisor.on_hunt(state, now_s)
             if buttons is not None:
-                supervisor.permit.on_buttons(buttons, now_s)
+                supervisor.arming.on_buttons(buttons, now_s)
             self.report = supervisor.tick(now_s).report
             self.sent = supervisor.on_wanted(AHEAD, now_s)
         return self.sent.speed_mps

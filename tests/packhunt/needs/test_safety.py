@@ -8,12 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
+from packhunt.core.messages import Report
 from packhunt.description import robot_type
-from packhunt.messages import HuntState, Report
-from packhunt.needs.barrier import TURN_WEIGHT, WheelProgram
-from packhunt.needs.negotiation import Negotiation
+from packhunt.messages import HuntState
 from packhunt.needs.supervisor import Supervisor
 from packhunt.readings import ORIGIN, STOP, Battery, Odometry, Pose, Scan, Twist
+from packhunt.safety.barrier import TURN_WEIGHT, WheelProgram
+from packhunt.team.negotiation import Negotiation
 
 BURGER = robot_type("burger")
 AHEAD, BACK = Twist(0.2, 0.0), Twist(-0.2, 0.0)
@@ -37,7 +38,7 @@ def wolf_at(scenario_with):
         for robot in scenario.robots:
             if robot.name not in silent:
                 pose = Pose(*(peers or {}).get(robot.name, (100.0, 100.0)), 0.0)
-                negotiation.roster.hear(Report(robot.name, NOW_S - 0.05, "ready", pose), NOW_S)
+                negotiation.neighbours.hear(Report(robot.name, NOW_S - 0.05, "ready", pose), NOW_S)
         supervisor = Supervisor(scenario, scenario.robots[0], negotiation)
         feed(supervisor, NOW_S, Pose(x, y, yaw), scan_with(beams))
         return supervisor

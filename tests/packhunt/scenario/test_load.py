@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from falcon_pkg import Team
-from packhunt.errors import InputError
-from packhunt.graph.loading import load_checked
-from packhunt.graph.run import Run
+from packhunt.core.errors import InputError
+from packhunt.ros.graph.loading import load_checked
+from packhunt.ros.graph.run import Run
 from packhunt.scenario.load import load
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.scenario.shipped import SHIPPED

@@ -4,11 +4,11 @@ import math
 
 import pytest
 
-from packhunt.errors import RunError
-from packhunt.hunt.bodiless import Quarry, VirtualBase
+from packhunt.core.errors import RunError
+from packhunt.core.messages import Report
+from packhunt.hunt.bodiless import TrackedPrey, VirtualBase
 from packhunt.hunt.station import Survey
 from packhunt.hunt.stick import Stick
-from packhunt.messages import Report
 from packhunt.readings import ORIGIN, STOP, Pose, Twist
 from packhunt.scenario.load import load
 from packhunt.sim.loop import Loop
@@ -81,12 +81,12 @@ def test_a_virtual_base_keeps_its_types_limit_and_stops_in_silence():
 
 
 def test_a_tracked_thing_reports_its_motion_whichever_way_it_faces():
-    quarry = Quarry("ball", timeout_s=0.25)
+    prey = TrackedPrey("ball", timeout_s=0.25)
     for tick in range(100):
-        quarry.on_pose(Pose(1.0, 1 + 0.001 * tick, math.nan), 0.01 * tick)
-    report = quarry.report(1.0)
+        prey.on_pose(Pose(1.0, 1 + 0.001 * tick, math.nan), 0.01 * tick)
+    report = prey.report(1.0)
     assert (report.pose.yaw_rad, report.twist.speed_mps) == pytest.approx((math.pi / 2, 0.1))
-    assert quarry.report(1.3).pose is None
+    assert prey.report(1.3).pose is None
 
 
 def test_a_stick_drives_at_the_preys_own_speed_and_lets_go_in_silence():

@@ -8,17 +8,16 @@ import mujoco
 import numpy as np
 import pytest
 
+from packhunt.core.errors import InputError
 from packhunt.description import robot_type
-from packhunt.errors import InputError
-from packhunt.graph.devices import open_servos
-from packhunt.graph.loading import load_checked
-from packhunt.graph.run import Run
 from packhunt.legs.walker import Walker
-from packhunt.messages import Orders
+from packhunt.messages import Goal
 from packhunt.readings import Twist
+from packhunt.ros.graph.devices import open_servos
+from packhunt.ros.graph.loading import load_checked
+from packhunt.ros.graph.run import Run
 from packhunt.scenario.load import load
 from packhunt.scenario.pursuit import PursuitScenario
-from packhunt.sim.floor import Floor
 from packhunt.sim.legged import legged_model, on_floor
 from packhunt.sim.loop import Loop
 from packhunt.sim.world import World
@@ -62,7 +61,7 @@ def test_a_fallen_hunter_goes_safe_and_a_reserve_takes_its_side():
     sides = []
     for _ in range(80):
         loop.tick()
-        sides.append({report.name: report.claim.side for report in loop.reports})
+        sides.append({report.name: report.claim.role for report in loop.reports})
     assert any(claims["wolf1"] is not None for claims in sides)
     fallen = loop.reports[0]
     assert (fallen.ruling, fallen.reason) == ("capability", "stopped: it has fallen")
@@ -113,7 +112,7 @@ def test_a_quadruped_walks_through_the_dynamixel_driver_once_it_is_armed(tmp_pat
     try:
         wait_for(lambda: len(efforts) > 40)
         assert max(efforts) == 0
-        walker.on_orders(Orders(0.0, armed=True))
+        walker.on_goal(Goal(0.0, armed=True))
         wait_for(lambda: math.dist(floor.read()[1].poses[0][:2], (2, 2)) > 0.6)
         assert not walker.fallen
     finally:

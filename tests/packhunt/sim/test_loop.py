@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from packhunt.graph.loading import load_checked
-from packhunt.graph.run import Run
 from packhunt.readings import Twist
+from packhunt.ros.graph.loading import load_checked
+from packhunt.ros.graph.run import Run
 from packhunt.sim.loop import Loop
 
 
@@ -47,7 +47,7 @@ def contacts_while_ramming(scenario):
     for _ in range(40):
         for robot in loop.robots:
             wanted = Twist(rng.choice([-1.0, 1.0]), rng.choice([0, 0, 0.3, -1, 3]))
-            robot.pilot.on_orders = lambda *_, wanted=wanted: wanted
+            robot.pilot.on_goal = lambda *_, wanted=wanted: wanted
         loop.referee.on_truth = lambda _: None
         for _ in range(rng.integers(5, 80)):
             loop.tick()
@@ -68,5 +68,5 @@ def test_robots_that_ram_at_random_in_a_small_pen_never_touch(crowded):
 
 
 def test_without_the_filter_they_do(crowded, monkeypatch):
-    monkeypatch.setattr("packhunt.needs.safety.safe_speed", lambda *_: (np.inf, -1))
+    monkeypatch.setattr("packhunt.safety.filter.safe_speed", lambda *_: (np.inf, -1))
     assert contacts_while_ramming(crowded) > 5

@@ -7,8 +7,8 @@ import pytest
 
 from falcon_pkg import Team, evaluate
 from falcon_pkg.team import SHIPPED
-from packhunt.graph.loading import load_checked
-from packhunt.graph.run import Run
+from packhunt.ros.graph.loading import load_checked
+from packhunt.ros.graph.run import Run
 from packhunt.scenario.shipped import SHIPPED as SCENARIOS
 from packhunt.sim.loop import Loop
 
@@ -84,7 +84,7 @@ def test_over_a_bad_link_no_side_has_two_owners_for_long(scenario_with):
     _, ticks = watch(scenario_with(rivals, faults=[BAD_LINK]), hunts=2)
     run, longest = Counter(), 0
     for tick in ticks:
-        owners = Counter(r.claim.side for r in tick.values() if not r.claim.covering)
+        owners = Counter(r.claim.role for r in tick.values() if not r.claim.covering)
         run = Counter({side: run[side] + 1 for side in range(4) if owners[side] > 1})
         longest = max([longest, *run.values()])
     assert longest * 0.05 <= 1.0
@@ -143,12 +143,12 @@ def test_a_feature_of_ones_own_is_one_file_and_a_line(tmp_path):
     for _ in range(40):
         loop.tick()
     sleeper, hunter = loop.reports[:2]
-    assert (sleeper.ruling, sleeper.reason, sleeper.claim.side) == (
+    assert (sleeper.ruling, sleeper.reason, sleeper.claim.role) == (
         "basic",
         "waiting: asleep",
         None,
     )
-    assert hunter.claim.side is not None
+    assert hunter.claim.role is not None
 
 
 def test_an_untrained_team_learns_on_the_robots_and_saves_it_in_new_files(tmp_path):
@@ -176,9 +176,9 @@ def test_a_robot_explores_only_while_its_four_lower_needs_are_met(scenario_with,
     for _ in range(80):
         loop.tick()
     weak, whole = (robot.supervisor.tick(loop.time_s - 0.05) for robot in loop.robots[:2])
-    assert (weak.report.ruling, weak.orders.task, weak.orders.exploration) == (
+    assert (weak.report.ruling, weak.goal.task, weak.goal.exploration) == (
         "capability",
         "hunt",
         0,
     )
-    assert (whole.report.ruling, whole.orders.exploration) == ("learning", 0.3)
+    assert (whole.report.ruling, whole.goal.exploration) == ("learning", 0.3)

@@ -5,8 +5,8 @@ import sys
 SCRIPT = """
 import gc
 from numba.core.registry import CPUDispatcher as CPU
-from packhunt.graph.loading import load_checked
-from packhunt.graph.run import Run
+from packhunt.ros.graph.loading import load_checked
+from packhunt.ros.graph.run import Run
 from packhunt.sim.loop import Loop
 
 def compiled():

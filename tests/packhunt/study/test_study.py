@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 
 from falcon_pkg import Team, evaluate, train
 from packhunt.cli import app
-from packhunt.errors import InputError
+from packhunt.core.errors import InputError
 from packhunt.study import file, intervals
 
 # Notes each start. The seed named in `hold` waits for as long as that file is there.

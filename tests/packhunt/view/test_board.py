@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from bsac_pkg import Policy
-from packhunt.messages import Claim, Report, Truth
+from packhunt.core.messages import Claim, Report
+from packhunt.messages import Truth
 from packhunt.readings import Pose
 from packhunt.sim.gym_world import GymWorld
 from packhunt.view.board import JointsBoard, PursuitBoard

@@ -10,12 +10,17 @@ from gymnasium.spaces import Box
 from numpy.typing import ArrayLike
 from pettingzoo import ParallelEnv
 
-from packhunt.errors import InputError, RunError
-from packhunt.graph.loading import load_checked
-from packhunt.graph.run import Run
-from packhunt.hunt.casting import make_pilot
+from packhunt.core.errors import InputError, RunError
+from packhunt.hunt.controller import (
+    OBSERVATION_SIZE,
+    TICKS_PER_ACTION,
+    Observation,
+    PolicyController,
+)
 from packhunt.hunt.pilot import Pilot
-from packhunt.hunt.seat import OBSERVATION_SIZE, TICKS_PER_ACTION, Observation, Seat
+from packhunt.hunt.policies import make_pilot
+from packhunt.ros.graph.loading import load_checked
+from packhunt.ros.graph.run import Run
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 from packhunt.sim.loop import PATIENCE_S, Loop
 
@@ -44,7 +49,7 @@ class HuntEnv(ParallelEnv):
         names = self.possible_agents
         self.observation_spaces = {n: Box(-np.inf, np.inf, (OBSERVATION_SIZE,)) for n in names}
         self.action_spaces = {name: Box(-1.0, 1.0, (2,)) for name in names}
-        self._seats: dict[str, Seat] = {}
+        self._controllers: dict[str, PolicyController] = {}
 
     def observation_space(self, agent: str) -> Box:
         return self.observation_spaces[agent]
@@ -60,12 +65,12 @@ class HuntEnv(ParallelEnv):
             seed = int(self._rng.integers(2**31))
         else:
             self._rng = np.random.default_rng(seed)
-        self._loop = loop = Loop(self._scenario, seed, cast=self._cast)
+        self._loop = loop = Loop(self._scenario, seed, make_pilot=self._make_pilot)
         while loop.referee.state.phase != "running":
             if loop.time_s > PATIENCE_S:
                 raise RunError(f"gave up {loop.referee.status}")
             loop.tick()
-        loop.tick()  # Now the supervisors have heard, and give their orders.
+        loop.tick()  # Now the supervisors have heard, and give their goal.
         self.agents = list(self.possible_agents)
         self._observations = self._observe()
         return self._observations, self._infos()
@@ -76,7 +81,7 @@ class HuntEnv(ParallelEnv):
         if not self.agents:
             raise RuntimeError("no hunt is on; call reset")
         for name in self.agents:
-            self._seats[name].take(actions[name])
+            self._controllers[name].take(actions[name])
         referee, before, outcome = self._loop.referee, self._observations, None
         for _ in range(TICKS_PER_ACTION):
             result = self._loop.tick()
@@ -93,14 +98,14 @@ class HuntEnv(ParallelEnv):
         self.agents = [] if outcome else self.agents
         return after, rewards, ended, timed_out, infos
 
-    def _cast(self, scenario: PursuitScenario, robot: Robot, seed: int) -> Pilot:
+    def _make_pilot(self, scenario: PursuitScenario, robot: Robot, seed: int) -> Pilot:
         if robot.role == "prey":
             return make_pilot(scenario, robot, seed)
-        self._seats[robot.name] = Seat(scenario, robot, None)
-        return self._seats[robot.name]
+        self._controllers[robot.name] = PolicyController(scenario, robot, None)
+        return self._controllers[robot.name]
 
     def _observe(self) -> dict[str, Observation]:
-        return {name: self._seats[name].observe() for name in self.agents}
+        return {name: self._controllers[name].observe() for name in self.agents}
 
     def _infos(self) -> Infos:
         reasons = {report.name: report.reason for report in self._loop.reports}

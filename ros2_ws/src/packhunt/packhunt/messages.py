@@ -1,77 +1,31 @@
-"""What nodes tell each other beyond the standard sensor types: versioned JSON in a String.
-
-A reader ignores keys that it does not know, so adding one needs no new version.
-"""
+"""The JSON messages of a hunt. Those that any team has are in `core/messages.py`."""
 
 from dataclasses import dataclass, field
-from functools import cache
-from typing import Any, Literal, NamedTuple, TypeVar, cast
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import ConfigDict, TypeAdapter
+import numpy as np
+from pydantic import Field, GetPydanticSchema, PlainSerializer
+from pydantic_core.core_schema import no_info_after_validator_function as then
 
-from packhunt.readings import ORIGIN, STOP, Pose, Twist
+from packhunt.core.messages import Arming, Message, Report
+from packhunt.readings import ORIGIN, Floats, Point, Pose
 
 Side = Literal[0, 1, 2, 3]
-Point = tuple[float, float]
 Cell = tuple[int, int]
-Intent = Literal["hunt", "stand_down", "charge", "hold"]
-WATCHDOG_FRAME = "watchdog"
-"""In the header of a zero that the watchdog sent."""
 
 
-class Claim(NamedTuple):
-    """A side of a prey, a dock, or nothing."""
-
-    prey: str | None = None
-    side: Side | None = None
-    dock: int | None = None
-    covering: bool = False
-    """The side has a new owner, and is only guarded until that robot arrives."""
+def _as_discs(_: Any, schema_of: Any) -> Any:
+    rows = schema_of(list[tuple[float, float, float]])
+    return then(lambda discs: np.array(discs, float).reshape(-1, 3), rows)
 
 
-NO_CLAIM = Claim()
-
-
-@dataclass(slots=True, kw_only=True)
-class Message:
-    __pydantic_config__ = ConfigDict(allow_inf_nan=False)
-    version: Literal[1] = 1
+Discs = Annotated[Floats, GetPydanticSchema(_as_discs), PlainSerializer(np.ndarray.tolist)]
+"""Rows of x, y and radius, in metres."""
+NO_DISCS = np.zeros((0, 3))
 
 
 @dataclass(slots=True)
-class Report(Message):
-    """A supervisor to the whole team, on /team."""
-
-    name: str
-    time_s: float
-    state: Literal["stopped", "ready"]
-    pose: Pose | None = None
-    """In the shared frame, as of `time_s`."""
-    pose_doubted: bool = False
-    twist: Twist = STOP
-    needs: dict[str, float] = field(default_factory=dict)
-    """For each level, how pressing its need is, from 0 to 1."""
-    ruling: str = "none"
-    reason: str = ""
-    intent: Intent = "hunt"
-    claim: Claim = NO_CLAIM
-    charge: float = 1.0
-    charging: bool = False
-    capability: float = 1.0
-    stuck: bool = False
-    emergency_stop: bool = False
-    armed: bool = True
-    parked: bool = False
-    """It is waiting for someone to swap its battery."""
-
-    @property
-    def position_m(self) -> Point:
-        assert self.pose is not None  # The roster's live reports all have one.
-        return self.pose[:2]
-
-
-@dataclass(slots=True)
-class Orders(Message):
+class Goal(Message):
     """A supervisor to its own predator or prey, on `orders`, once a control period."""
 
     time_s: float
@@ -80,34 +34,17 @@ class Orders(Message):
     target_m: Point = (0.0, 0.0)
     """Where to go, or where the prey is."""
     target_mps: Point = (0.0, 0.0)
-    side: Side = 0
+    side: Annotated[int, Field(ge=0, lt=len(get_args(Side)))] = 0
     exploration: float = 0.0
     """The chance with which a predator may try a random move."""
     predators_m: tuple[Point, ...] = ()
     """A predator's fellow hunters; for a prey, every predator."""
-    nearby: tuple[tuple[float, float, float], ...] = ()
-    """Robots and lidar returns to steer round: x, y and radius, in metres."""
+    nearby: Discs = field(default_factory=lambda: NO_DISCS)
+    """Robots and lidar returns to steer round."""
     armed: bool = True
     """Legs hang limp without it."""
     being_placed: bool = False
     """Someone is standing the robots at their starts, which undoes a fall."""
-
-
-@dataclass(frozen=True)
-class Arming:
-    """What the operator of a real floor last asked for."""
-
-    count: int = 0
-    """Of requests. A robot arms only when it hears this change."""
-    share: float = 0.0
-    """Of top speed, or of torque; 0 is disarmed."""
-    on_marks: bool = False
-    """With this request, each robot stood on its mark."""
-    paused: bool = False
-    fingerprint: str = ""
-    """Of the station's scenario."""
-    station: str = ""
-    """New each time that one starts."""
 
 
 @dataclass(slots=True)
@@ -165,18 +102,10 @@ class Experience(Message):
     after: tuple[Cell, Cell, Cell, Cell, Cell]
 
 
-M = TypeVar("M", bound=Message)
-
-
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
-
-
-def encode(message: Message) -> str:
-    return _adapter(cast(type, type(message))).dump_json(message).decode()
-
-
-def decode(kind: type[M], text: str) -> M:
-    """Raises ValueError on another version, a missing key or a number that is not finite."""
-    return _adapter(cast(type, kind)).validate_json(text)
+ON_TOPIC: dict[str, type[Message]] = {
+    "/team": Report,
+    "/hunt": HuntState,
+    "/truth": Truth,
+    "/experience": Experience,
+    "orders": Goal,
+}

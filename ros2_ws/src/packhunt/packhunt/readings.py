@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Point = tuple[float, float]
 Vector = tuple[float, float, float]
 
 CONTROL_PERIOD_S = 0.05
@@ -23,13 +24,7 @@ class Pose(NamedTuple):
         return self.x_m + cos * forward_m - sin * left_m, self.y_m + sin * forward_m + cos * left_m
 
     def carried(self, start: "Pose", end: "Pose") -> "Pose":
-        """This pose after the motion from `start` to `end`, which may be in another frame."""
-        (x_m, y_m, yaw_rad), (x0_m, y0_m, yaw0_rad), (x1_m, y1_m, yaw1_rad) = self, start, end
-        turn_rad, dx_m, dy_m = yaw_rad - yaw0_rad, x1_m - x0_m, y1_m - y0_m
-        cos, sin = math.cos(turn_rad), math.sin(turn_rad)
-        return Pose(
-            x_m + cos * dx_m - sin * dy_m, y_m + sin * dx_m + cos * dy_m, wrap(turn_rad + yaw1_rad)
-        )
+        return Pose(*carried(self, start, end))
 
 
 ORIGIN = Pose(0.0, 0.0, 0.0)
@@ -41,6 +36,14 @@ class Twist(NamedTuple):
 
 
 STOP = Twist(0.0, 0.0)
+
+
+class Fix(NamedTuple):
+    """A pose as a tracker or AMCL gave it."""
+
+    pose: Pose
+    stamp_s: float
+    frame: str = "map"
 
 
 class Odometry(NamedTuple):
@@ -73,14 +76,22 @@ class Battery(NamedTuple):
     charging: bool
 
 
-def age_s(stamp_s: float, now_s: float, least_s: float) -> float:
-    """A message's age on arrival. A sender's clock may be off, so its stamp can only add to it."""
-    return now_s - stamp_s if least_s < now_s - stamp_s <= MAX_STAMP_AGE_S else least_s
+def carried(pose: Vector, start: Vector, end: Vector) -> Vector:
+    """A pose after the motion from `start` to `end`, which may be in another frame."""
+    turn_rad, dx_m, dy_m = pose[2] - start[2], end[0] - start[0], end[1] - start[1]
+    cos, sin = math.cos(turn_rad), math.sin(turn_rad)
+    x_m, y_m = pose[0] + cos * dx_m - sin * dy_m, pose[1] + sin * dx_m + cos * dy_m
+    return x_m, y_m, wrap(turn_rad + end[2])
 
 
 def wrap(angle_rad: float) -> float:
-    return math.remainder(angle_rad, math.tau)
+    return (angle_rad + math.pi) % (2 * math.pi) - math.pi
 
 
 def all_finite(*values: float) -> bool:
     return all(map(math.isfinite, values))
+
+
+def is_sane(*values: float) -> bool:
+    """Finite, and small enough that no sum of them overflows."""
+    return math.hypot(*values) < 1e9

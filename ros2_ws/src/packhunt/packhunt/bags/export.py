@@ -9,8 +9,8 @@ from typing import Any
 from packhunt.bags.analysis.figures import Summary
 from packhunt.bags.storage.files import METADATA, STORAGE_NAME, is_storage
 from packhunt.bags.text import printable
-from packhunt.errors import InputError
-from packhunt.spreadsheet import inert
+from packhunt.core.errors import InputError
+from packhunt.core.spreadsheet import inert
 
 Row = dict[str, Any]
 

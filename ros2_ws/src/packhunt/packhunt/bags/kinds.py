@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 from pydantic import ConfigDict, TypeAdapter, with_config
 from typing_extensions import NotRequired, TypedDict
 
-from packhunt import messages
 from packhunt.bags.columns import Numbers, Texts
 from packhunt.bags.definitions import ENCODINGS
 from packhunt.bags.storage.base import Channel
+from packhunt.core.messages import WATCHDOG_FRAME, decode
+from packhunt.messages import HuntState, Truth
 
 Columns = dict[str, NDArray[Any]]
 Fields = dict[str, Any]
@@ -68,7 +69,7 @@ def _from_watchdog(fields: Fields) -> Columns:
     if FRAME not in fields:
         return {}
     frames, which = fields[FRAME].distinct()
-    return {"watchdog": (np.array(frames) == messages.WATCHDOG_FRAME)[which]}
+    return {"watchdog": (np.array(frames) == WATCHDOG_FRAME)[which]}
 
 
 def _under(prefix: str, *paths: str) -> tuple[str, ...]:
@@ -218,7 +219,7 @@ def _report(text: bytes, words: Words) -> tuple[Any, ...]:
 
 
 def _hunt(text: Any, words: Words) -> tuple[Any, ...]:
-    state = messages.decode(messages.HuntState, text)
+    state = decode(HuntState, text)
     loose, captured = (words["\n".join(names)] for names in (state.loose, state.captured))
     armed = state.arming is None or (state.arming.share > 0 and not state.arming.paused)
     driving_back = bool(state.starts_m) and state.epoch_s is not None and armed
@@ -229,10 +230,10 @@ def _hunt(text: Any, words: Words) -> tuple[Any, ...]:
 
 def _truth(fields: Fields, _: Words) -> Columns:
     texts = fields["data"].each()
-    truths: dict[int, messages.Truth] = {}
+    truths: dict[int, Truth] = {}
     for index, text in enumerate(texts):
         with suppress(ValueError):
-            truths[index] = messages.decode(messages.Truth, text)
+            truths[index] = decode(Truth, text)
     robots = next((len(truth.poses) for truth in truths.values()), 0)
     truths = {index: truth for index, truth in truths.items() if len(truth.poses) == robots > 0}
     if not truths:

@@ -10,7 +10,7 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from packhunt.messages import Point
+from packhunt.readings import Point
 
 RECORD_NAME = "packhunt"
 FORMAT_VERSION = "1"

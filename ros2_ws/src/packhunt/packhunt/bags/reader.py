@@ -19,7 +19,7 @@ from packhunt.bags.storage.base import (
     unpack,
 )
 from packhunt.bags.storage.files import list_files, read_file
-from packhunt.errors import InputError
+from packhunt.core.errors import InputError
 
 
 class Message(NamedTuple):

@@ -15,7 +15,7 @@ from packhunt.bags.manifest import RECORD_NAME, Manifest
 from packhunt.bags.reader import Bag
 from packhunt.bags.spool import Spool
 from packhunt.bags.storage.base import Batch, Channel, Contents, Ints
-from packhunt.errors import InputError
+from packhunt.core.errors import InputError
 from packhunt.readings import Floats
 
 MAX_MESSAGES = 50_000_000

@@ -8,13 +8,13 @@ from typing import Literal
 
 from packhunt.bags.manifest import RECORD_NAME, Manifest
 from packhunt.bags.reader import Bag
-from packhunt.bags.replay_robot import Understudy
+from packhunt.bags.replay_robot import ReplayedRobot
 from packhunt.bags.replay_turns import Turn, Turns
+from packhunt.core.errors import InputError
 from packhunt.description import RobotType
-from packhunt.errors import InputError
-from packhunt.graph.loading import load_checked
-from packhunt.graph.run import Run
 from packhunt.readings import CONTROL_PERIOD_S, Twist
+from packhunt.ros.graph.loading import load_checked
+from packhunt.ros.graph.run import Run
 from packhunt.scenario.pursuit import PursuitScenario
 
 Aspect = Literal["need", "task", "wanted", "sent"]
@@ -92,12 +92,13 @@ def replay(bag_path: str | Path, scenario_name: str | Path) -> Replay:
             f"--replay: {bag.path} holds {', '.join(recorded)}; give a scenario with those robots"
         )
     robots = [robot for robot in scenario.robots if robot.presence != "tracked"]
-    understudies = {robot.name: Understudy(scenario, robot, run.real) for robot in robots}
+    fleet = scenario.fleet(run.timing)
+    replayed = {robot.name: ReplayedRobot(scenario, fleet, robot) for robot in robots}
     comparisons = {robot.name: _Comparison(robot.body) for robot in robots}
     result = Replay(run.scenario, {name: c.tally for name, c in comparisons.items()})
     origin_s = next((message.time_ns * 1e-9 for message in bag.messages()), 0.0)
-    for turn in (turns := Turns(bag, scenario, robots, run.real)):
-        today = understudies[turn.report.name].take(turn)
+    for turn in (turns := Turns(bag, scenario, robots, run.timing.clocks_agree)):
+        today = replayed[turn.report.name].take(turn)
         result.differences += comparisons[turn.report.name].add(turn, today, origin_s)
         if len(result.differences) > 2 * MOST_KEPT:
             result.differences = _longest(result.differences, MOST_KEPT)

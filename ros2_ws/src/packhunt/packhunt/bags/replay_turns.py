@@ -2,21 +2,18 @@
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from packhunt import from_ros
 from packhunt.bags.reader import Bag, Message
-from packhunt.messages import WATCHDOG_FRAME, HuntState, Report, decode
+from packhunt.core import from_ros
+from packhunt.core.messages import WATCHDOG_FRAME, Report, decode
+from packhunt.messages import HuntState
 from packhunt.readings import CONTROL_PERIOD_S, Twist
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 
-# In the order in which they happen within a simulated tick. A scan is placed by the odometry.
-KINDS = (
-    *("odom", "scan", "battery_state", "bumper", "fallen", "fault", "watchdog", "pose"),
-    *("hunt", "joy", "teammate"),
-    *("report", "cmd_vel_wanted", "cmd_vel"),
-)
+# In the order in which they happen within a simulated tick.
+KINDS = (*from_ros.READERS, "/hunt", "/team", "report", "cmd_vel_wanted", "cmd_vel")
 WIRED = ("odom", "scan", "battery_state", "pose", "cmd_vel")
 """These have whatever names the scenario gives them."""
 # Longer than any two processes' messages are out of order in a bag.
@@ -42,15 +39,18 @@ class Turn:
 
 
 class Turns:
+    """`stamped` says that all senders had one clock, whose stamps place each message."""
+
     def __init__(
-        self, bag: Bag, scenario: PursuitScenario, robots: Sequence[Robot], real: bool
+        self, bag: Bag, scenario: PursuitScenario, robots: Sequence[Robot], stamped: bool
     ) -> None:
         self.undecodable = self.misplaced = 0
         """Messages; and simulated ticks that were logged far from their time."""
-        self._bag, self._real, self._names = bag, real, [robot.name for robot in robots]
+        self._bag, self._stamped, self._names = bag, stamped, [robot.name for robot in robots]
+        self._fingerprint = scenario.fingerprint
         self._routes: dict[str, tuple[str, str | None]] = {
             "/team": ("report", None),
-            "/hunt": ("hunt", None),
+            "/hunt": ("/hunt", None),
             scenario.gamepad.full_topic: ("joy", None),
         }
         for robot in robots:
@@ -62,7 +62,7 @@ class Turns:
         """A robot's report marks its tick. Its turn ends with the next, so the last is left out."""
         inboxes: dict[str, list[Heard]] = {name: [] for name in self._names}
         under_way: dict[str, Turn] = {}
-        for heard in self._heard() if self._real else _in_order(self._heard()):
+        for heard in _in_order(self._heard()) if self._stamped else self._heard():
             for name in [heard.robot] if heard.robot else self._names:
                 if (inbox := inboxes.get(name)) is None:
                     continue
@@ -73,7 +73,7 @@ class Turns:
                     under_way[name], inboxes[name] = Turn(heard.time_s, inbox, heard.content), []
                 elif heard.kind == "cmd_vel_wanted" and turn:
                     turn.wanted = heard.content
-                elif heard.kind == "cmd_vel" and turn and not (self._real and turn.sent):
+                elif heard.kind == "cmd_vel" and turn and (self._stamped or not turn.sent):
                     # With no stamp to go by, a second may be the stop that opens the next tick.
                     turn.sent = heard.content
                 elif KINDS.index(heard.kind) < KINDS.index("report"):
@@ -97,25 +97,27 @@ class Turns:
         logged_s = message.time_ns * 1e-9
 
         def timed(simulated_s: float, kind: str, robot: str | None) -> Heard:
-            return Heard(logged_s if self._real else round(simulated_s, 6), kind, robot, content)
+            return Heard(round(simulated_s, 6) if self._stamped else logged_s, kind, robot, content)
 
         if kind == "report":
             content = decode(Report, content.data)
-            self.misplaced += not self._real and abs(logged_s - content.time_s) > SHUFFLED_S
+            self.misplaced += self._stamped and abs(logged_s - content.time_s) > SHUFFLED_S
             yield timed(content.time_s, "report", content.name)
-            yield timed(content.time_s + CONTROL_PERIOD_S, "teammate", None)
+            yield timed(content.time_s + CONTROL_PERIOD_S, "/team", None)
         elif kind in ("cmd_vel", "cmd_vel_wanted"):
             header = getattr(content, "header", None)
-            content = from_ros.twist(content.twist if header else content)
+            content = from_ros.twist(content)
             if not (header and header.frame_id == WATCHDOG_FRAME):
                 yield timed(from_ros.seconds(header.stamp) if header else logged_s, kind, robot)
-        elif kind == "watchdog":
-            yield timed(from_ros.seconds(content.stamp) + CONTROL_PERIOD_S, kind, robot)
-        elif kind == "hunt":
+        elif kind == "/hunt":
             content = decode(HuntState, content.data)
+            if content.arming:  # Today's station would have today's scenario.
+                content.arming = replace(content.arming, fingerprint=self._fingerprint)
             yield timed(max(logged_s, content.time_s) + CONTROL_PERIOD_S, kind, robot)
         else:  # A tick's readings are sent before its /clock, and so logged at the last one's.
-            yield timed(logged_s + CONTROL_PERIOD_S, kind, robot)
+            sent_s = from_ros.seconds(content.stamp) if kind == "watchdog" else logged_s
+            content = from_ros.READERS[kind](content)
+            yield timed(sent_s + CONTROL_PERIOD_S, kind, robot)
 
 
 def _in_order(shuffled: Iterable[Heard]) -> Iterator[Heard]:

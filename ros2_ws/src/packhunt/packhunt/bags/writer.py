@@ -25,10 +25,10 @@ from bsac_pkg.storage import locate as locate_joint_policy
 from falcon_pkg.team import SHIPPED as SHIPPED_TEAMS
 from packhunt import __version__
 from packhunt.bags.manifest import RECORD_NAME, ArenaFacts, Manifest, RobotFacts, Setting
-from packhunt.graph.loading import load_checked
-from packhunt.graph.run import Run
 from packhunt.legs.controller import load_policy
 from packhunt.legs.walker import gait_file
+from packhunt.ros.graph.loading import load_checked
+from packhunt.ros.graph.run import Run
 from packhunt.scenario.joints import JointsScenario
 from packhunt.scenario.load import locate
 from packhunt.scenario.pursuit import PursuitScenario
@@ -231,7 +231,7 @@ def _pursuit_setting(scenario: PursuitScenario) -> Setting:
             robot.role,
             robot.body.radius_m,
             scenario.speed_limit_mps(robot),
-            scenario.capacity_wh(robot),
+            scenario.energy.capacity_j(robot.body) / 3600,
             topics={name: robot.topic(name) for name, _ in robot.hardware.topics},
         )
         for robot in scenario.robots

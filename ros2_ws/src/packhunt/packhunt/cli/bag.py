@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from packhunt.cli.output import JsonFlag, exit_on, progress, report, stderr
-from packhunt.errors import InputError
+from packhunt.core.errors import InputError
 
 if TYPE_CHECKING:
     from packhunt.bags.analysis import Analysis

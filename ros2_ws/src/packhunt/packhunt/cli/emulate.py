@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from packhunt.cli.output import JsonFlag, Seed, exit_on, stderr
-from packhunt.errors import InputError
+from packhunt.core.errors import InputError
 
 if TYPE_CHECKING:
     from packhunt_hardware.emulators import Emulator, Faults

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from packhunt.cli.output import INTERRUPTED, JsonFlag, Seed, exit_on, progress, report, stderr
-from packhunt.errors import InputError, RunError
+from packhunt.core.errors import InputError, RunError
 
 if TYPE_CHECKING:
     from packhunt.scenario.load import Scenario as AnyScenario
@@ -55,13 +55,13 @@ def run(
     from rich.live import Live
 
     from packhunt.cli.live import needs_table
-    from packhunt.graph.events import Event
-    from packhunt.graph.isolation import network_for
-    from packhunt.graph.loading import load_run
-    from packhunt.graph.plan import plan
-    from packhunt.graph.run import Run
-    from packhunt.graph.runner import run_graph
-    from packhunt.messages import decode
+    from packhunt.core.messages import decode
+    from packhunt.ros.graph.events import Event
+    from packhunt.ros.graph.isolation import network_for
+    from packhunt.ros.graph.loading import load_run
+    from packhunt.ros.graph.plan import plan
+    from packhunt.ros.graph.run import Run
+    from packhunt.ros.graph.runner import run_graph
 
     with exit_on(InputError):
         request = Run.of(
@@ -109,20 +109,25 @@ def evaluate(
     seed: Seed = 0,
     policy: Policy = None,
     pictures: Pictures = None,
+    as_hardware: Annotated[
+        bool,
+        typer.Option("--as-hardware", help="With real robots' estimators, timeouts and arming."),
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Hunt in MuJoCo with the nodes' own logic, in one process and without ROS.
 
     Example: packhunt eval pursuit --hunts 100 --policy scripted-sides
     """
-    from packhunt.graph.loading import load_checked
-    from packhunt.graph.run import Run
+    from packhunt.ros.graph.loading import load_checked
+    from packhunt.ros.graph.run import Run
     from packhunt.sim.loop import loop_for
 
     with exit_on(InputError):
-        loaded = load_checked(Run.of(scenario=scenario, policy=policy))
+        request = Run.of(scenario=scenario, policy=policy, as_hardware=as_hardware)
+        loaded = load_checked(request)
         _make_folder(pictures, loaded)
-        loop = loop_for(loaded, seed, keep_tracks=pictures is not None)
+        loop = loop_for(loaded, seed, pictures is not None, request.timing)
     results: list[Any] = []
     began_s = time.perf_counter()
     with exit_on(RunError, status=1), progress() as bar, suppress(KeyboardInterrupt):
@@ -162,7 +167,7 @@ def _finish(
     summary = (Summary if scenario.kind == "pursuit" else EpisodeSummary).of(results, *elapsed_s)
     text = str(summary)
     if pictures is not None and results and scenario.kind == "pursuit":
-        from packhunt.pictures import draw
+        from packhunt.view.pictures import draw
 
         text += "\nPictures: " + ", ".join(map(str, draw(scenario, results[-1], pictures)))
     if len(results) < asked_for:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from packhunt.cli.output import JsonFlag, exit_on, report
-from packhunt.errors import InputError
+from packhunt.core.errors import InputError
 from packhunt.scenario.shipped import SHIPPED
 
 

@@ -7,7 +7,7 @@ import typer
 
 from packhunt.cli.hunts import Policy, Scenario
 from packhunt.cli.output import JsonFlag, exit_on, report, stderr
-from packhunt.errors import InputError, RunError
+from packhunt.core.errors import InputError, RunError
 
 FIRST_SHARE = 0.5
 
@@ -21,10 +21,10 @@ def robot(
 
     Example: packhunt robot my_lab.yaml wolf1
     """
-    from packhunt.graph.isolation import Lab
-    from packhunt.graph.plan import plan
-    from packhunt.graph.run import Run
-    from packhunt.graph.runner import run_graph
+    from packhunt.ros.graph.isolation import Lab
+    from packhunt.ros.graph.plan import plan
+    from packhunt.ros.graph.run import Run
+    from packhunt.ros.graph.runner import run_graph
 
     with exit_on(InputError):
         request = Run.of(scenario=scenario, backend="hardware", robot=name, policy=policy)
@@ -45,13 +45,13 @@ def doctor(
 
     Example: packhunt doctor my_lab.yaml --robot wolf1
     """
+    from packhunt.core.messages import decode
     from packhunt.doctor.findings import Checkup
-    from packhunt.graph.checks import check_run
-    from packhunt.graph.isolation import Lab
-    from packhunt.graph.loading import load_checked
-    from packhunt.graph.run import Run
-    from packhunt.graph.runner import ask
-    from packhunt.messages import decode
+    from packhunt.ros.graph.checks import check_run
+    from packhunt.ros.graph.isolation import Lab
+    from packhunt.ros.graph.loading import load_checked
+    from packhunt.ros.graph.run import Run
+    from packhunt.ros.graph.runner import ask
 
     with exit_on(InputError):
         request, lab = Run.of(scenario=scenario, backend="hardware", robot=name), Lab()
@@ -90,11 +90,11 @@ def disarm(as_json: JsonFlag = False) -> None:
 def _tell_station(share: float, on_marks: bool, as_json: bool) -> None:
     import os
 
-    from packhunt.graph.checks import check_ros
-    from packhunt.graph.events import Event
-    from packhunt.graph.run import Run
-    from packhunt.graph.runner import ask
-    from packhunt.messages import decode
+    from packhunt.core.messages import decode
+    from packhunt.ros.graph.checks import check_ros
+    from packhunt.ros.graph.events import Event
+    from packhunt.ros.graph.run import Run
+    from packhunt.ros.graph.runner import ask
 
     with exit_on(InputError):
         check_ros()

@@ -6,7 +6,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from packhunt.messages import Report
+from packhunt.core.messages import Report
 
 
 def needs_table(reports: Sequence[Report]) -> Table:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from packhunt.cli.output import INTERRUPTED, JsonFlag, exit_on, progress, report, stderr
-from packhunt.errors import InputError
+from packhunt.core.errors import InputError
 
 if TYPE_CHECKING:
     from packhunt.study.summary import Summary

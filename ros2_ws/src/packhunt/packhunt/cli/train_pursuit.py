@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from packhunt.cli.output import JsonFlag, Seed, exit_on, progress, report, stderr
-from packhunt.errors import InputError
+from packhunt.core.errors import InputError
 
 if TYPE_CHECKING:
     from falcon_pkg import Team
@@ -86,10 +86,10 @@ def pursuit(
         "out": str(out),
     }
     steps = f", in {score.mean_steps:.1f} steps on average" if score.mean_steps else ""
-    lessons = f"on {moves} recorded moves and " if from_bag else ""
+    learned = f"on {moves} recorded moves and " if from_bag else ""
     report(
         figures,
-        f"Trained {lessons}{trials} trials in {train_s:.1f} s: "
+        f"Trained {learned}{trials} trials in {train_s:.1f} s: "
         f"{team.codes} codes, saved to {out}.\n"
         f"Captured {score.capture_rate:.1%} of {games} fresh games{steps}.",
         as_json,
@@ -97,7 +97,7 @@ def pursuit(
 
 
 def _learn(team: "Team", bag: Path, seed: int) -> int:
-    from packhunt.bags.lessons import learn_from_bag
+    from packhunt.bags.offline_learning import learn_from_bag
 
     moves, problems = learn_from_bag(team, bag, seed)
     for problem in problems:

@@ -21,6 +21,15 @@ class Lidar:
     max_m: float
     noise_m: float
 
+    @cached_property
+    def facing_rad(self) -> float:
+        return math.atan2(self.rotation[1, 0], self.rotation[0, 0])
+
+    @cached_property
+    def sweep(self) -> float:
+        """1, or -1 where it hangs upside down and so sweeps the other way."""
+        return math.copysign(1.0, self.rotation[2, 2])
+
 
 @dataclass(frozen=True, eq=False)
 class RobotType:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from packhunt.messages import Message
+from packhunt.core.messages import Message
 
 
 class End(NamedTuple):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from packhunt.doctor.findings import Finding, Sight
 from packhunt.doctor.ports import check_port
 from packhunt.doctor.topics import check_input, check_output
-from packhunt.graph.devices import open_servos
 from packhunt.legs.body import Body
 from packhunt.legs.controller import load_policy
+from packhunt.ros.graph.devices import open_servos
 from packhunt.scenario.hardware import resolved
 from packhunt.scenario.joints import JointsScenario
 

@@ -7,16 +7,19 @@ from itertools import combinations
 
 import numpy as np
 
-from packhunt import from_ros, shapes
+from packhunt.core import from_ros, shapes
+from packhunt.core.timing import HARDWARE
 from packhunt.doctor.findings import Finding, Sight
 from packhunt.doctor.ports import check_port
 from packhunt.doctor.topics import check_input, check_output
-from packhunt.graph.devices import open_base, open_servos
-from packhunt.needs.intake import Gauge, SharedFrame, is_private
-from packhunt.needs.senses import BATTERY_TIMEOUT_S, MAX_BAD_BEAMS, Senses
-from packhunt.readings import ORIGIN, STOP, Odometry, Pose, Scan, all_finite
+from packhunt.readings import ORIGIN, Pose, Scan, all_finite
+from packhunt.ros.graph.devices import open_base, open_servos
 from packhunt.scenario.hardware import resolved
 from packhunt.scenario.pursuit import PursuitScenario, Robot
+from packhunt.senses.frames import is_private, on_field
+from packhunt.senses.gauge import Gauge
+from packhunt.senses.returns import MAX_BAD_BEAMS, Returns
+from packhunt.senses.senses import BATTERY_TIMEOUT_S
 
 POSE_TYPES = [name.rpartition("/")[2] for name in from_ros.POSE_TYPES]
 # diff_drive_controller drops a command that is stamped 0.5 s in its past.
@@ -67,14 +70,14 @@ def _base(scenario: PursuitScenario, robot: Robot, sight: Sight, on_it: bool) ->
 
 
 def _battery(scenario: PursuitScenario, robot: Robot, sight: Sight) -> Finding:
-    name, topic, gauge = robot.name, robot.topic("battery_state"), Gauge(robot)
-    if not gauge.measures:
+    name, topic = robot.name, robot.topic("battery_state")
+    if (scale := scenario.fleet(HARDWARE).member(name).gauge) is None:
         return Finding(name, "battery", "not measured, and taken to be full: watch it yourself")
     finding = check_input(sight, name, "battery_state", topic, ["BatteryState"], BATTERY_TIMEOUT_S)
     if finding.fix:
         return finding
-    percentage, (empty, full) = sight.topics[topic].value.charge, gauge.scale
-    charge, found = gauge.charge(percentage, 0.0), f"it reads {percentage:.4g}"
+    percentage, (empty, full) = sight.topics[topic].value.charge, scale
+    charge, found = Gauge(scale).charge(percentage, 0.0), f"it reads {percentage:.4g}"
     if math.isnan(charge) or percentage <= 1 < empty:
         fix = 'give its type <battery reads_empty="..." reads_full="..."/>, or gauge="none"'
         return Finding(name, "battery", f"{found}, on a scale of {empty:g} to {full:g}", fix)
@@ -91,13 +94,12 @@ def _lidar(scenario: PursuitScenario, robot: Robot, sight: Sight) -> Iterator[Fi
     if (frame := sight.topics[topic].frame).rpartition("/")[2] != link.rpartition("/")[2]:
         fix = "make the two agree: the description says which way the lidar faces"
         yield Finding(name, "scan", f"it is in '{frame}', but the type's lidar is '{link}'", fix)
-    senses = Senses(scenario, robot)
-    senses.on_odometry(Odometry(ORIGIN, STOP), 0.0)
-    senses.on_scan(scan, 0.0)
-    if senses.bad_beams >= MAX_BAD_BEAMS:
+    returns = Returns(scenario.fleet(HARDWARE).member(name), scenario.safety)
+    returns.on_scan(scan, ORIGIN, 0.0)
+    if returns.bad_beams >= MAX_BAD_BEAMS:
         fix = "clean or uncover it, or put up walls that it can see"
-        yield Finding(name, "scan", f"{senses.bad_beams:.0%} of its beams are NaN", fix)
-    ranges_m = np.hypot(*senses.returns.value[:, :2].T)
+        yield Finding(name, "scan", f"{returns.bad_beams:.0%} of its beams are NaN", fix)
+    ranges_m = np.hypot(*returns.value[:, :2].T)
     if (inside := int(np.sum(ranges_m < robot.body.radius_m))) >= MANY_BEAMS:
         fix = "stand it clear; if the lidar sees the robot itself, mask that with laser_filters"
         yield Finding(name, "scan", f"{inside} beams end within the robot's own outline", fix)
@@ -119,7 +121,7 @@ def _pose(
         fix = "bring its markers into view"
         yield Finding(name, "frame", "its pose is not finite, or has no heading", fix)
     else:
-        places[name] = pose = SharedFrame(source, robot).on_field(seen.value)
+        places[name] = pose = on_field(seen.value, scenario.fleet(HARDWARE).member(name))
         found = (
             f"at ({pose.x_m:.2f}, {pose.y_m:.2f}) m, facing {math.degrees(pose.yaw_rad):.0f} deg"
         )

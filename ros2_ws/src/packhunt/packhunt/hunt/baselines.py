@@ -3,16 +3,17 @@
 import math
 
 from packhunt.hunt.pilot import Course, Pilot
-from packhunt.messages import Orders, Point
+from packhunt.messages import Goal
+from packhunt.readings import Point
 
 
 class PurePursuit(Pilot):
     """Head for where the prey is."""
 
-    def course(self, orders: Orders) -> Course:
-        dx_m, dy_m = orders.target_m[0] - orders.pose.x_m, orders.target_m[1] - orders.pose.y_m
+    def course(self, goal: Goal) -> Course:
+        dx_m, dy_m = goal.target_m[0] - goal.pose.x_m, goal.target_m[1] - goal.pose.y_m
         way_rad = math.atan2(dy_m, dx_m)
-        way_rad += self.lead_rad(way_rad, orders.target_mps)
+        way_rad += self.lead_rad(way_rad, goal.target_mps)
         speed_mps = self.speed_limit_mps
         # It means to end a cell from the prey, where the side points lie, not to drive through it.
         distance_m = max(0.0, math.hypot(dx_m, dy_m) - self.arena.cell_m)

@@ -3,8 +3,8 @@
 import math
 from collections import deque
 
+from packhunt.core.messages import Report
 from packhunt.description import RobotType
-from packhunt.messages import Report
 from packhunt.readings import STOP, Odometry, Pose, Twist, all_finite, wrap
 
 COMMAND_TIMEOUT_S = 0.25
@@ -40,7 +40,7 @@ class VirtualBase:
         return self.odometry
 
 
-class Quarry:
+class TrackedPrey:
     """Reports for something that has no supervisor. It faces whichever way it moves."""
 
     def __init__(self, name: str, timeout_s: float) -> None:

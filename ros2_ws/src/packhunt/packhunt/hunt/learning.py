@@ -12,7 +12,7 @@ from typing import Any, cast
 
 from falcon_pkg import TDFalcon, Team, View
 from falcon_pkg.grid import MOVES, Move
-from packhunt.messages import Experience, Orders
+from packhunt.messages import Experience, Goal
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 
 # A step is given this many times as long as it takes flat out: there may be turning to do.
@@ -21,7 +21,7 @@ PATIENCE = 1.5
 
 class Learner:
     def __init__(self, scenario: PursuitScenario, robot: Robot, team: Team, seed: int) -> None:
-        self.lessons = 0
+        self.moves = 0
         self.outbox: list[Experience] = []
         """For the teammates, if the team pools what it learns. The caller empties it."""
         self.path: Path | None = None
@@ -31,21 +31,21 @@ class Learner:
         self._step_s = PATIENCE * scenario.arena.cell_m / scenario.speed_limit_mps(robot)
         self._last: tuple[View, float] | None = None
         self._whim: Move | None = None
-        self._saved_lessons = 0
+        self._saved_moves = 0
         TDFalcon(1, 1).learn([0.0], 0, 0.0, None)  # So that no control tick waits for the compiler.
 
-    def observe(self, view: View, orders: Orders) -> Move | None:
+    def observe(self, view: View, goal: Goal) -> Move | None:
         """Call on every tick of a hunt. Returns a random move to try, or None."""
         if self._last is not None and self._last[0].side == view.side:
             before, since_s = self._last
             (x0, y0), (x1, y1) = (_offset(v) for v in (before, view))
             move = x1 - x0, y1 - y0
-            if move == (0, 0) and orders.time_s - since_s < self._step_s:
-                return self._whim if orders.exploration else None
+            if move == (0, 0) and goal.time_s - since_s < self._step_s:
+                return self._whim if goal.exploration else None
             if move in MOVES:
                 self._remember(before, move, view)
-        self._last = view, orders.time_s
-        explores = self._random.random() < orders.exploration
+        self._last = view, goal.time_s
+        explores = self._random.random() < goal.exploration
         self._whim = self._random.choice(list(filter(view.allows, MOVES))) if explores else None
         return self._whim
 
@@ -57,12 +57,12 @@ class Learner:
     def rest(self) -> None:
         """A hunt is over, or has been left: save what is new."""
         self._last = None
-        if self.lessons == self._saved_lessons:
+        if self.moves == self._saved_moves:
             return
-        self._saved_lessons = self.lessons
+        self._saved_moves = self.moves
         try:
             self.path = self.path or self._unused_path()
-            self._team.provenance["moves_on_robots"] = self.lessons
+            self._team.provenance["moves_on_robots"] = self.moves
             self._team.save(self.path)
         except OSError as error:  # It is still in memory, and the next hunt's end tries again.
             logging.getLogger(__name__).warning("%s cannot save its team: %s", self._name, error)
@@ -82,7 +82,7 @@ class Learner:
         cells = *experience.before, *experience.after, before.after(experience.move).cell
         if all(map(self._field.is_open, cells)):
             self._team.learn(before, experience.move, after)
-            self.lessons += 1
+            self.moves += 1
 
     def _unused_path(self) -> Path:
         """Never the policy that it started from, nor what an earlier run learned."""

@@ -1,11 +1,11 @@
-"""What predator and prey share: orders in, a wanted command out."""
+"""What predator and prey share: goal in, a wanted command out."""
 
 import math
 
 from packhunt.hunt.learning import Learner
 from packhunt.hunt.steering import Steering
-from packhunt.messages import Orders, Point
-from packhunt.readings import STOP, Twist
+from packhunt.messages import Goal
+from packhunt.readings import STOP, Point, Twist
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 
 APPROACH_GAIN_PER_S = 1.5
@@ -20,25 +20,25 @@ class Pilot:
         self.arena, self.speed_limit_mps = scenario.arena, scenario.speed_limit_mps(robot)
         self._steering = Steering(scenario, robot)
 
-    def on_orders(self, orders: Orders) -> Twist:
-        if orders.task in ("hunt", "flee"):
-            return self._steering.twist(*self.course(orders), orders)
+    def on_goal(self, goal: Goal) -> Twist:
+        if goal.task in ("hunt", "flee"):
+            return self._steering.twist(*self.course(goal), goal)
         self.rest()
-        if orders.task == "wait":
+        if goal.task == "wait":
             return STOP
-        return self._steering.twist(*self.approach(orders.target_m, orders), orders)
+        return self._steering.twist(*self.approach(goal.target_m, goal), goal)
 
-    def course(self, orders: Orders) -> Course:
+    def course(self, goal: Goal) -> Course:
         """While it hunts or flees."""
         return (0.0, 0.0), 0.0
 
     def rest(self) -> None:
         """Called while it does neither."""
 
-    def approach(self, goal_m: Point, orders: Orders) -> Course:
-        """Close on a point that moves with the orders' target."""
-        dx_m, dy_m = goal_m[0] - orders.pose.x_m, goal_m[1] - orders.pose.y_m
+    def approach(self, goal_m: Point, goal: Goal) -> Course:
+        """Close on a point that moves with the goal' target."""
+        dx_m, dy_m = goal_m[0] - goal.pose.x_m, goal_m[1] - goal.pose.y_m
         distance_m = math.hypot(dx_m, dy_m)
         gain_per_s = min(APPROACH_GAIN_PER_S, 2 * self.speed_limit_mps / max(distance_m, 1e-6))
-        along_x, along_y = orders.target_mps
+        along_x, along_y = goal.target_mps
         return (along_x + gain_per_s * dx_m, along_y + gain_per_s * dy_m), distance_m

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from falcon_pkg.grid import DIRECTIONS, PACK_SIZE, STAY, Move
+from falcon_pkg.grid import DIRECTIONS, STAY, Move
 from falcon_pkg.prey import best_moves
 from packhunt.hunt.pilot import Course, Pilot
-from packhunt.messages import Orders
+from packhunt.messages import Goal
 from packhunt.readings import Pose
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 
@@ -28,10 +28,10 @@ class Prey(Pilot):
     def rest(self) -> None:
         self._side, self._dash_ends_s = None, -math.inf
 
-    def course(self, orders: Orders) -> Course:
-        arena, pose, now_s = self.arena, orders.pose, orders.time_s
+    def course(self, goal: Goal) -> Course:
+        arena, pose, now_s = self.arena, goal.pose, goal.time_s
         distances = arena.field.edge_distances(*arena.in_cells((pose.x_m, pose.y_m)))
-        clear = self._clear_sides(pose, orders)
+        clear = self._clear_sides(pose, goal)
         if clear:
             least = min(distances[side] for side in clear)
             choices = [side for side in clear if distances[side] <= least + TIE_CELLS]
@@ -44,9 +44,9 @@ class Prey(Pilot):
         dx, dy = DIRECTIONS[self._side]
         return (dx * self.speed_limit_mps, dy * self.speed_limit_mps), arena.cell_m
 
-    def _clear_sides(self, pose: Pose, orders: Orders) -> list[int]:
+    def _clear_sides(self, pose: Pose, goal: Goal) -> list[int]:
         (x0_m, y0_m, _), half_m, blocked = pose, self.arena.cell_m / 2, set()
-        for x_m, y_m in orders.predators_m:
+        for x_m, y_m in goal.predators_m:
             if abs(x_m - x0_m) <= half_m:
                 blocked.add(0 if y_m > y0_m else 2)
             if abs(y_m - y0_m) <= half_m:
@@ -58,29 +58,29 @@ class GridPrey(Pilot):
     def __init__(self, scenario: PursuitScenario, robot: Robot, seed: int) -> None:
         super().__init__(scenario, robot)
         self._rng = np.random.default_rng([seed, scenario.prey.index(robot)])
-        self._behaviour = scenario.prey_behaviour
+        self._behaviour, self._pack_size = scenario.prey_behaviour, scenario.capture.pack_size
         self._pace = min(round(scenario.predator_speed_mps / self.speed_limit_mps), 10)
         dash_cells = 1.0 if self._behaviour == "random" else RETHINK_CELLS
         self._dash_s = dash_cells * self.arena.cell_m / self.speed_limit_mps
-        self._choices(Orders(0.0))  # So that no control tick waits for the compiler.
+        self._choices(Goal(0.0))  # So that no control tick waits for the compiler.
         self.rest()
 
     def rest(self) -> None:
         self._move, self._dash_ends_s = STAY, -math.inf
 
-    def course(self, orders: Orders) -> Course:
-        if orders.time_s >= self._dash_ends_s:
-            choices, self._dash_ends_s = self._choices(orders), orders.time_s + self._dash_s
+    def course(self, goal: Goal) -> Course:
+        if goal.time_s >= self._dash_ends_s:
+            choices, self._dash_ends_s = self._choices(goal), goal.time_s + self._dash_s
             # Among equals it keeps its way, since turning costs it time.
             if self._behaviour == "random" or self._move not in choices:
                 self._move = choices[int(self._rng.integers(len(choices)))]
         (dx, dy), speed_mps = self._move, self.speed_limit_mps
         return (dx * speed_mps, dy * speed_mps), self.arena.cell_m
 
-    def _choices(self, orders: Orders) -> Sequence[Move]:
-        """Against the four nearest predators. With fewer, the furthest counts again."""
-        here_m = orders.pose[:2]
-        nearest_m = sorted(orders.predators_m, key=lambda m: math.dist(m, here_m)) or [(0.0, 0.0)]
-        points_m = (nearest_m + nearest_m[-1:] * PACK_SIZE)[:PACK_SIZE]
+    def _choices(self, goal: Goal) -> Sequence[Move]:
+        """Against the nearest predators that make a pack. With fewer, the furthest counts again."""
+        here_m = goal.pose[:2]
+        nearest_m = sorted(goal.predators_m, key=lambda m: math.dist(m, here_m)) or [(0.0, 0.0)]
+        points_m = (nearest_m + nearest_m[-1:] * self._pack_size)[: self._pack_size]
         prey, predators = self.arena.grid_over(here_m, points_m)
         return best_moves(self._behaviour, tuple(predators), prey, self.arena.field, self._pace)

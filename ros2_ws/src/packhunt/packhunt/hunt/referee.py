@@ -1,14 +1,14 @@
 """Starts and ends hunts, and keeps the safety tally, from ground truth alone."""
 
 import math
-from dataclasses import replace
 
 from falcon_pkg.game import MAX_STEPS, Outcome
-from falcon_pkg.grid import DIRECTIONS
+from packhunt.core.messages import Arming
 from packhunt.hunt.results import HuntResult
-from packhunt.messages import Arming, HuntState, Point, Truth
-from packhunt.needs.roster import Roster
+from packhunt.messages import HuntState, Truth
+from packhunt.readings import Point
 from packhunt.scenario.pursuit import PursuitScenario
+from packhunt.team.neighbours import Neighbours
 
 # Long enough for robots to halt after a hunt, and for no reading to predate their placing.
 HALT_S = 0.5
@@ -22,14 +22,14 @@ UNHEARD = "not heard from"
 
 class Referee:
     def __init__(
-        self, scenario: PursuitScenario, roster: Roster, keep_tracks: bool, seed: int = 0
+        self, scenario: PursuitScenario, neighbours: Neighbours, keep_tracks: bool, seed: int = 0
     ) -> None:
         self._scenario, self._seed = scenario, seed
         self.state = HuntState(0.0, 0, "placing", starts_m=self._starts_m(0))
         """A new object at every tick, so that one on its way to a robot does not change."""
-        self.waiting_for: dict[str, str] = dict.fromkeys(roster.names, UNHEARD)
+        self.waiting_for: dict[str, str] = dict.fromkeys(neighbours.names, UNHEARD)
         """The robots that hold up the next hunt, and why."""
-        self._arena, self._roster, self._keep_tracks = scenario.arena, roster, keep_tracks
+        self._arena, self._neighbours, self._keep_tracks = scenario.arena, neighbours, keep_tracks
         self._prey = {robot.name: scenario.robots.index(robot) for robot in scenario.prey}
         self._predators = [scenario.robots.index(robot) for robot in scenario.predators]
         self._schedule_s = scenario.schedule_s
@@ -59,9 +59,21 @@ class Referee:
         """Call with every tick's truth. Returns a hunt's result when the next is due."""
         now_s, pace = truth.time_s, 1.0 if arming is None else arming.share * (not arming.paused)
         self._driven_s += pace * (now_s - self.state.time_s)  # Slowed robots get more time.
-        self.state = state = replace(self.state, time_s=now_s, arming=arming)
+        was = self.state
+        self.state = state = HuntState(
+            now_s,
+            was.number,
+            was.phase,
+            was.loose,
+            was.captured,
+            was.epoch_s,
+            was.starts_m,
+            arming=arming,
+        )
         if self._scenario.drive_back:
-            state.parked = tuple(r.name for r in self._roster.live(now_s) if r and r.parked)
+            state.parked = tuple(
+                r.name for r in self._neighbours.team(now_s).live if r and r.parked
+            )
         driving = self._scenario.drive_back and state.epoch_s is not None and pace > 0
         if state.phase != "placing" or driving:
             self._result.min_gap_m = min(self._result.min_gap_m, truth.gap_m)
@@ -89,8 +101,8 @@ class Referee:
         if self.state.epoch_s is not None and not starts_m:
             return {}
         near_m = max(NEAR_START_M, self._arena.cell_m / 2)
-        for index, name in enumerate(self._roster.names):
-            if (report := self._roster.latest(index, truth.time_s)) is None:
+        for index, name in enumerate(self._neighbours.names):
+            if (report := self._neighbours.latest(index, truth.time_s)) is None:
                 found[name] = UNHEARD
             elif report.state != "ready" or (starts_m and report.intent == "charge"):
                 found[name] = report.reason
@@ -108,8 +120,9 @@ class Referee:
     def _judge(self, truth: Truth) -> None:
         state, result = self.state, self._result
         result.duration_s = truth.time_s - self._began_s
+        predators_m = [truth.poses[index][:2] for index in self._predators]
         for name in state.loose:
-            if outcome := self._outcome(truth, self._prey[name]):
+            if outcome := self._outcome(truth, self._prey[name], predators_m):
                 self._outcomes.append(outcome)
                 state.loose = tuple(other for other in state.loose if other != name)
                 state.captured += (name,) if outcome == "captured" else ()
@@ -122,13 +135,11 @@ class Referee:
             result.outcome = misses[0] if misses else "captured"
             result.prey, result.prey_captured = len(self._prey), len(state.captured)
 
-    def _outcome(self, truth: Truth, prey: int) -> Outcome | None:
-        arena, (x_m, y_m, _) = self._arena, truth.poses[prey]
-        if min(arena.field.edge_distances(*arena.in_cells((x_m, y_m)))) <= 0.5:
+    def _outcome(self, truth: Truth, prey: int, predators_m: list[Point]) -> Outcome | None:
+        rule, prey_m = self._scenario.capture, truth.poses[prey][:2]
+        if rule.has_escaped(*prey_m):
             return "escaped"
-        points_m = [truth.poses[index][:2] for index in self._predators]
-        sides_m = ((x_m + dx * arena.cell_m, y_m + dy * arena.cell_m) for dx, dy in DIRECTIONS)
-        if all(any(math.dist(side, p) <= arena.cell_m / 2 for p in points_m) for side in sides_m):
+        if rule.is_captured(prey_m, predators_m):
             return "captured"
         timed_s = self._result.duration_s if self._schedule_s else self._driven_s
         return "timeout" if timed_s > self._limit_s - 1e-6 else None

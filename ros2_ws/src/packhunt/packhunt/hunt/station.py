@@ -1,12 +1,14 @@
 """What the station does for a real floor: it holds the arming, and stands in for the truth."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from packhunt import shapes
-from packhunt.messages import Arming, Report, Truth
+from packhunt.core import shapes
+from packhunt.core.messages import Arming, Report
+from packhunt.messages import Truth
 from packhunt.scenario.pursuit import PursuitScenario
 
 
@@ -15,6 +17,7 @@ class Operator:
 
     def __init__(self, fingerprint: str) -> None:
         self.arming = Arming(fingerprint=fingerprint, station=secrets.token_hex(4))
+        self._placed = False
 
     def arm(self, share: float, on_marks: bool = False) -> None:
         """Anything but a share above 0 and up to 1 disarms."""
@@ -25,6 +28,17 @@ class Operator:
 
     def pause(self, paused: bool) -> None:
         self.arming = replace(self.arming, paused=paused)
+
+    def rehearse(self, reports: Sequence[Report], robots: int) -> None:
+        """Arm simulated robots as a person would: to begin with, and after a battery swap."""
+        ready = [report.armed and report.pose for report in reports]
+        self._placed |= len(ready) == robots and all(ready)
+        if len(ready) == robots and not self._placed:
+            self.arm(1.0, on_marks=True)
+        elif self._placed and any(
+            not r.armed and not (r.parked or r.emergency_stop) for r in reports
+        ):
+            self.arm(1.0)
 
 
 class Survey:

@@ -1,10 +1,10 @@
-"""A gamepad's stick in a prey's seat. The prey's supervisor still has the last word."""
+"""A gamepad's stick as a prey's pilot. The prey's supervisor still has the last word."""
 
 from collections.abc import Sequence
 
-from packhunt.needs.permit import GAMEPAD_TIMEOUT_S
-from packhunt.needs.senses import Input
+from packhunt.core.inputs import Input
 from packhunt.readings import STOP, Twist, all_finite
+from packhunt.safety.arming import GAMEPAD_TIMEOUT_S
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bsac_pkg import Interface
-from packhunt.needs.senses import Input
+from packhunt.core.inputs import Input
 from packhunt.readings import Floats, Imu, Vector, all_finite
 
 

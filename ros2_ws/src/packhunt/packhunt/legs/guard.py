@@ -6,27 +6,27 @@ from collections.abc import Sequence
 import numpy as np
 
 from bsac_pkg import Interface
+from packhunt.core.inputs import Input
+from packhunt.core.messages import Arming
+from packhunt.core.timing import HARDWARE
 from packhunt.legs.body import Body, by_name
-from packhunt.messages import HuntState
-from packhunt.needs.permit import UNREADY, Permit
-from packhunt.needs.senses import Input
-from packhunt.needs.watchdog import REAL_WATCHDOG_TIMEOUT_S
 from packhunt.readings import Floats
+from packhunt.safety.arming import UNREADY, ArmingSwitch
 from packhunt.scenario.joints import GuardLimits
 
 
 class JointGuard:
     def __init__(
-        self, interface: Interface, limits: GuardLimits, permit: Permit | None = None
+        self, interface: Interface, limits: GuardLimits, arming: ArmingSwitch | None = None
     ) -> None:
         self.body = Body(interface, limits.timeout_periods)
         self.need, self.reason = 1.0, "damping: starting up"
         """Of the latest command: the share of joints that were overruled, and why."""
         self.emergency_stop = False
         self.base_fault = ""
-        self.watchdog = Input("heartbeat from the watchdog", REAL_WATCHDOG_TIMEOUT_S, True)
+        self.watchdog = Input("heartbeat from the watchdog", HARDWARE.watchdog_timeout_s, True)
         """Heeded on a real robot, whose controller may keep its last effort for good."""
-        self._limits, self.permit = limits, permit
+        self._limits, self.arming = limits, arming
         joints = interface.joints
         self._limit_nm = limits.torque_share * np.array([j.effort_limit_nm for j in joints])
         low, high = np.array([j.position_limits_rad or (-math.inf, math.inf) for j in joints]).T
@@ -35,15 +35,15 @@ class JointGuard:
         self._wanted = Input("command", self.body.timeout_s, np.zeros(len(joints)))
         self.fallen = self.being_placed = False
 
-    def on_episode(self, state: HuntState, now_s: float = 0.0) -> None:
-        if self.permit is None:
-            self.being_placed = state.phase == "placing"
+    def on_episode(self, placing: bool, arming: Arming | None = None, now_s: float = 0.0) -> None:
+        if self.arming is None:
+            self.being_placed = placing
             return
-        was_armed = self.permit.armed
-        if self.permit.on_arming(state.arming, now_s) and not was_armed:
+        was_armed = self.arming.armed
+        if arming and self.arming.on_arming(arming, now_s) and not was_armed:
             self.fallen = False
             if self.base_fault or self.body.fault(now_s):
-                self.permit.revoke(UNREADY)
+                self.arming.revoke(UNREADY)
 
     def on_wanted(self, names: Sequence[str], efforts_nm: Sequence[float], now_s: float) -> Floats:
         """The efforts to send in their place, in the order of `body.names`."""
@@ -61,11 +61,11 @@ class JointGuard:
             # Latched until the next episode, so that a robot does not kick whoever picks it up.
             self.fallen = self._is_down() or (self.fallen and not self.being_placed)
         if self.emergency_stop:
-            if self.permit:  # A reset alone must not set a real robot going.
-                self.permit.revoke("disarmed by an emergency stop")
+            if self.arming:  # A reset alone must not set a real robot going.
+                self.arming.revoke("disarmed by an emergency stop")
             return "emergency stop"
         fallen = "it has fallen" if self.fallen else None
-        refusal = self.permit and (self.watchdog.fault(now_s) or self.permit.refusal(now_s))
+        refusal = self.arming and (self.watchdog.fault(now_s) or self.arming.refusal(now_s))
         return self.body.fault(now_s) or fallen or refusal or self._wanted.fault(now_s)
 
     def _is_down(self) -> bool:
@@ -75,11 +75,11 @@ class JointGuard:
 
     def _judge(self, now_s: float) -> Floats:
         positions_rad, speeds_radps = self.body.joints.value
-        fault, permit = self.fault(now_s), self.permit
-        limit_nm = self._limit_nm * permit.share if permit else self._limit_nm
+        fault, arming = self.fault(now_s), self.arming
+        limit_nm = self._limit_nm * arming.share if arming else self._limit_nm
         # Damping an old speed would be a constant push, and so would any that outlived us.
         unsafe = self.base_fault or self.body.joints.fault(now_s)
-        unleashed = not permit or (permit.armed and not self.watchdog.fault(now_s))
+        unleashed = not arming or (arming.armed and not self.watchdog.fault(now_s))
         if unsafe or not unleashed:
             self.need, self.reason = 1.0, f"limp: {unsafe or fault}"
             return np.zeros_like(speeds_radps)

@@ -7,13 +7,12 @@ import numpy as np
 
 from bsac_pkg import Policy
 from bsac_pkg.storage import locate
+from packhunt.core.inputs import Input
 from packhunt.description.legged import SPEED_MARGIN, LeggedDescription
 from packhunt.legs.controller import Metronome
 from packhunt.legs.gait import PERIOD_S, Gait, up
 from packhunt.legs.guard import JointGuard
 from packhunt.legs.odometry import LegOdometry
-from packhunt.messages import Orders
-from packhunt.needs.senses import Input
 from packhunt.readings import ORIGIN, STOP, Floats, Odometry, Pose, Twist, all_finite, wrap
 from packhunt.scenario.joints import GuardLimits
 
@@ -65,9 +64,9 @@ class Walker:
     def fallen(self) -> bool:
         return self._guard.fallen
 
-    def on_orders(self, orders: Orders) -> None:
-        self._armed = orders.armed
-        self._guard.being_placed = orders.being_placed or not orders.armed
+    def on_leave(self, armed: bool, being_placed: bool) -> None:
+        """What its supervisor last said."""
+        self._armed, self._guard.being_placed = armed, being_placed or not armed
 
     def command(self, wanted: Twist, now_s: float) -> None:
         self._wanted.update(wanted, now_s, all_finite(*wanted))

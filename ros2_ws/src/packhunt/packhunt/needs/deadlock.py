@@ -1,9 +1,11 @@
-"""Notices a robot or a pack that is getting nowhere, and has it back off."""
+"""Notices a robot that is getting nowhere, and has it back off."""
 
 import math
 
-from packhunt.messages import Orders, Point, Report
-from packhunt.needs.ranking import negotiation_order
+from packhunt.core.messages import Report
+from packhunt.readings import Floats, Point, Pose
+from packhunt.team.neighbours import Team
+from packhunt.team.ranking import negotiation_order
 
 STUCK_S = 5.0
 # More than a robot covers by dithering from side to side.
@@ -12,9 +14,6 @@ CROWDED_M = 0.45
 NEIGHBOUR_M = 1.0
 BACK_OFF_M = 0.7
 BACK_OFF_S = 6.0
-PINNED_M = 0.25
-STALEMATE_S = 7.0
-GIVE_ROOM_S = 6.0
 # Each try leaves at another angle, so that the same standoff is not walked into again.
 TRY_ANGLES_RAD = (-0.8, 0.8, 0.0)
 
@@ -27,22 +26,24 @@ class Deadlock:
         self._tries = 0
 
     def refuge_m(
-        self, orders: Orders, arrived: bool, me: Report | None, team: list[Report | None]
+        self, pose: Pose, arrived: bool, nearby: Floats, me: Report | None, team: Team, now_s: float
     ) -> Point | None:
-        """Where to go instead of following the orders, if anywhere."""
-        now_s, here_m = orders.time_s, orders.pose[:2]
+        """Where to go instead of to its goal, if anywhere."""
+        here_m = pose[:2]
         if self._until_s - BACK_OFF_S <= now_s < self._until_s and not arrived:
             return self._refuge_m
         if arrived or math.dist(here_m, self._mark_m) > PROGRESS_M or now_s < self._mark_s:
             self._mark_m, self._mark_s = here_m, now_s
         waited_s = now_s - self._mark_s
         self.stuck = waited_s > STUCK_S and bool(
-            close := [t for t in orders.nearby if math.dist(t[:2], here_m) - t[2] < CROWDED_M]
+            close := [t for t in nearby.tolist() if math.dist(t[:2], here_m) - t[2] < CROWDED_M]
         )
         if not self.stuck or me is None:
             return None
         # The last in the negotiation order yields; if that does not help, so does everyone.
-        jam = [r for r in team if r and r.stuck and math.dist(r.position_m, here_m) < NEIGHBOUR_M]
+        jam = [
+            r for r in team.live if r and r.stuck and math.dist(r.position_m, here_m) < NEIGHBOUR_M
+        ]
         last = max([me, *jam], key=negotiation_order)
         if waited_s < (STUCK_S + 0.5 if last.name == me.name else 2 * STUCK_S + BACK_OFF_S):
             return None
@@ -55,19 +56,3 @@ class Deadlock:
         self._until_s = self._mark_s = now_s + BACK_OFF_S
         self._tries += 1
         return self._refuge_m
-
-
-class Stalemate:
-    """A prey that is pinned against an obstacle, where its fourth side cannot be closed."""
-
-    def __init__(self) -> None:
-        self._mark_m, self._mark_s = (math.inf, math.inf), 0.0
-        self._until_s = -math.inf
-
-    def give_room(self, prey_m: Point, ringed: bool, now_s: float) -> bool:
-        """Whether the pack should stand off for now, so that the prey moves out."""
-        if not ringed or math.dist(prey_m, self._mark_m) > PINNED_M or now_s < self._mark_s:
-            self._mark_m, self._mark_s = prey_m, now_s
-        elif now_s - self._mark_s > STALEMATE_S:
-            self._until_s, self._mark_s = now_s + GIVE_ROOM_S, now_s
-        return 0 < self._until_s - now_s <= GIVE_ROOM_S

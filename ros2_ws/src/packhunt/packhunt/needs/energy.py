@@ -2,10 +2,10 @@
 
 import math
 
-from packhunt.messages import Report
+from packhunt.core.messages import Report
 from packhunt.needs.hierarchy import MET_AT, UNMET_AT
 from packhunt.readings import Battery, Pose
-from packhunt.scenario.pursuit import PursuitScenario, Robot
+from packhunt.scenario.fleet import Fleet, Member
 
 # The plain rule that the hierarchy is compared with, from Yang's rescue missions.
 PLAIN_THRESHOLD = 0.3
@@ -16,27 +16,26 @@ DRAIN_WINDOW_S = 5.0
 
 
 class EnergyPlanner:
-    def __init__(self, scenario: PursuitScenario, robot: Robot) -> None:
+    def __init__(self, fleet: Fleet, member: Member) -> None:
         self.need, self.tiring = 0.0, False
-        self._name, self._energy, self._docks_m = (
-            robot.name,
-            scenario.energy,
-            scenario.arena.docks_m,
-        )
-        self._to_park_m = scenario.drive_back * math.hypot(*scenario.arena.size_m)
-        self._predators = {predator.name for predator in scenario.predators}
-        self._speed_mps = scenario.speed_limit_mps(robot)
-        body, capacity_j = robot.body, 3600 * scenario.capacity_wh(robot)
+        self._fleet, self._member, self._energy = fleet, member, fleet.energy
+        self._docks_m, body = fleet.floor.docks_m, member.body
+        capacity_j = fleet.energy.capacity_j(body)
         self._idle_per_s = body.idle_w / capacity_j
         self._driving_per_s = (body.idle_w + body.drive_w) / capacity_j
         self._refill_per_s = max(self._energy.charge_w - body.idle_w, 1e-3) / capacity_j
         self._mark, self._sag = (-math.inf, 0.0), 1.0
 
     def update(
-        self, battery: Battery, pose: Pose, strength: float, team: list[Report | None], now_s: float
+        self,
+        battery: Battery,
+        pose: Pose | None,
+        strength: float,
+        team: list[Report | None],
+        now_s: float,
     ) -> None:
         energy, charge = self._energy, battery.charge
-        if energy.rule == "ignore":
+        if energy.rule == "ignore" or (self._docks_m and pose is None):
             return
         if energy.rule == "threshold":
             leave, resume = PLAIN_THRESHOLD, energy.full
@@ -60,11 +59,11 @@ class EnergyPlanner:
             if seen > 0:  # It rises at once, and is forgotten slowly.
                 self._sag = max(1.0, seen, 0.95 * self._sag)
 
-    def _trip_s(self, pose: Pose, strength: float) -> float:
+    def _trip_s(self, pose: Pose | None, strength: float) -> float:
         """To the furthest dock, which may be the one that is free, or to where it parks."""
-        distances_m = (math.dist(pose[:2], dock) for dock in self._docks_m)
-        distance_m = max(distances_m, default=self._to_park_m)
-        return DETOUR_FACTOR * distance_m / (self._speed_mps * max(strength, 0.25))
+        distances_m = [math.dist(pose[:2], dock) for dock in self._docks_m] if pose else []
+        distance_m = max(distances_m, default=self._fleet.to_park_m)
+        return DETOUR_FACTOR * distance_m / (self._member.speed_limit_mps * max(strength, 0.25))
 
     def _queue_s(self, charge: float, team: list[Report | None]) -> float:
         """Until those at a dock, or lower than this robot, have enough to give theirs up."""
@@ -74,8 +73,8 @@ class EnergyPlanner:
             max(0.0, self._energy.resume - report.charge)
             for report in team
             if report
-            and report.name != self._name
-            and report.name in self._predators
+            and report.name != self._member.name
+            and self._fleet.member(report.name).recharges
             and (report.claim.dock is not None or report.charge < charge)
         ]
         docks = len(self._docks_m)

@@ -1,14 +1,15 @@
 """The built-in features of each level, and those that a scenario adds from Python files."""
 
 import runpy
+from collections.abc import Sequence
 
 from packhunt.needs.hierarchy import Feature
-from packhunt.needs.senses import MAX_BAD_BEAMS
 from packhunt.needs.situation import Situation
-from packhunt.needs.wheels import STUCK, WHOLE
 from packhunt.scenario.base import KeyProblem
 from packhunt.scenario.needs import Needs
 from packhunt.scenario.reading import suggestion
+from packhunt.senses.returns import MAX_BAD_BEAMS
+from packhunt.senses.wheels import STUCK, WHOLE
 
 
 def _weak_wheel(s: Situation) -> float:
@@ -18,9 +19,11 @@ def _weak_wheel(s: Situation) -> float:
 
 def _lost_sensor(s: Situation) -> float:
     """Healthy lidars drop about a tenth of their beams."""
-    if s.senses.returns.fault(s.now_s) or s.senses.shared_pose.fault(s.now_s):
+    senses = s.senses
+    if s.stale and (senses.returns.fault(s.now_s) or senses.shared_pose.fault(s.now_s)):
         return 1.0
-    return max(0.2 * s.senses.localiser.doubted, (s.senses.bad_beams - 0.15) / MAX_BAD_BEAMS)
+    doubt, bad = 0.2 * senses.localiser.doubted, (senses.returns.bad_beams - 0.15) / MAX_BAD_BEAMS
+    return doubt if doubt > bad else bad
 
 
 # No weight can turn these off: each stops the robot whatever the scenario says.
@@ -29,12 +32,14 @@ FIXED = [
     Feature(
         "base_fault",
         "safety",
-        lambda s: bool(s.senses.base_fault),
+        lambda s: s.senses.base_fault != "",
         lambda s: f"the base reports: {s.senses.base_fault}",
         "stop",
     ),
     Feature("stale_input", "safety", lambda s: s.stale is not None, lambda s: str(s.stale), "stop"),
-    Feature("no_permit", "safety", lambda s: bool(s.refusal), lambda s: str(s.refusal), "stop"),
+    Feature(
+        "not_armed", "safety", lambda s: s.refusal is not None, lambda s: str(s.refusal), "stop"
+    ),
     Feature("fall", "capability", lambda s: s.senses.fallen, "it has fallen", "stop"),
 ]
 WEIGHTED = [
@@ -44,7 +49,7 @@ WEIGHTED = [
         lambda s: s.verdict.risk,
         lambda s: f"held back by {s.verdict.hazard}",
     ),
-    Feature("bumper", "safety", lambda s: bool(s.senses.bumped_way), "the bumper is pressed"),
+    Feature("bumper", "safety", lambda s: s.senses.bumped_way != 0, "the bumper is pressed"),
     Feature("geofence", "safety", lambda s: s.outside_fence, "outside the geofence"),
     Feature("deadlock", "safety", lambda s: s.stuck, "deadlocked"),
     Feature("energy", "basic", lambda s: s.energy_need, "the battery is low", "charge"),
@@ -58,13 +63,11 @@ WEIGHTED = [
     ),
     Feature("weak_wheel", "capability", _weak_wheel, "a wheel is weak", "stand_down"),
     Feature("lost_sensor", "capability", _lost_sensor, "a sensor is failing", "stand_down"),
-    Feature("whole_pack", "teaming", lambda s: s.pack_shortfall, "the pack is not whole"),
-    Feature("inexperience", "learning", lambda s: s.exploration > 0, "exploring"),
 ]
 
 
-def load_features(needs: Needs) -> list[Feature]:
-    features = FIXED + WEIGHTED
+def load_features(needs: Needs, of_mission: Sequence[Feature] = ()) -> list[Feature]:
+    features = [*FIXED, *WEIGHTED, *of_mission]
     for index, path in enumerate(needs.features):
         key = f"needs.features[{index}]"
         try:

@@ -34,7 +34,7 @@ class Feature:
     reason: str | Callable[[Situation], str]
     action: Action | None = None
     """What to do while its level is unmet: stop the motors; hold, which is to take no task;
-    go and charge; or stand down, which is to hunt only if nobody else can."""
+    go and charge; or stand down, which is to work only if nobody else can."""
     weight: float = 1.0
 
     def __post_init__(self) -> None:
@@ -54,48 +54,44 @@ class Ruling(NamedTuple):
     capability: float
 
 
+_CONTENT = Ruling(_NO_NEEDS, "none", "", None, 1.0)
+
+
 class Hierarchy:
     def __init__(self, features: Sequence[Feature], weights: Mapping[str, float]) -> None:
-        self._levels = [
-            (level, [(f, weights.get(f.name, f.weight)) for f in features if f.level == level])
-            for level in LEVELS
-        ]
-        self._unmet = dict.fromkeys(LEVELS, False)
+        self._features = [(f.probability, f, weights.get(f.name, f.weight)) for f in features]
+        self._unmet: set[str] = set()
 
     def rule(self, situation: Situation) -> Ruling:
-        needs, capability, met_below = _NO_NEEDS.copy(), 1.0, 1.0
-        level_ruling, reason = "none", ""
-        action: Action | None = None
-        for level, features in self._levels:
-            pressing, total = [], 0.0
-            for feature, weight in features:
-                try:
-                    probability = feature.probability(situation)
-                    if probability and not 0 <= probability <= 1:
+        pressing: dict[str, list[tuple[Feature, float]]] = {}
+        for probability_of, feature, weight in self._features:
+            try:
+                if probability := probability_of(situation):
+                    if not 0 <= probability <= 1:
                         raise ValueError(f"a probability of {probability}")
-                except Exception as error:  # A user's feature must not take the supervisor down.
-                    stopped = _NO_NEEDS | {"safety": 1.0}
-                    return Ruling(stopped, "safety", f"{feature.name} failed: {error!r}", "stop", 0)
-                if probability:
-                    total += weight * probability
-                    pressing.append((feature, weight * probability))
-            if not total:
-                self._unmet[level] = False
-                continue
-            total = min(total, 1.0)
+                    pressing.setdefault(feature.level, []).append((feature, weight * probability))
+            except Exception as error:  # A user's feature must not take the supervisor down.
+                stopped = _NO_NEEDS | {"safety": 1.0}
+                return Ruling(stopped, "safety", f"{feature.name} failed: {error!r}", "stop", 0)
+        return self._weigh(pressing, situation) if pressing or self._unmet else _CONTENT
+
+    def _weigh(self, pressing: dict[str, list[tuple[Feature, float]]], s: Situation) -> Ruling:
+        needs, capability, met_below = _NO_NEEDS.copy(), 1.0, 1.0
+        was_unmet, self._unmet, ruling, reason = self._unmet, set(), "none", ""
+        action: Action | None = None
+        for level in filter(pressing.__contains__, LEVELS):
+            total = min(sum([pressure for _, pressure in pressing[level]]), 1.0)
             capability = 1 - total if level == "capability" else capability
             needs[level] = met_below * total
             met_below -= needs[level]
-            self._unmet[level] = total > MET_AT if self._unmet[level] else total >= UNMET_AT
-            if self._unmet[level]:
-                feature = _leading(pressing)
-                if level_ruling == "none" or (feature.action == "stop" and action != "stop"):
-                    reason = (
-                        feature.reason(situation) if callable(feature.reason) else feature.reason
-                    )
-                level_ruling = level if level_ruling == "none" else level_ruling
+            if total > MET_AT if level in was_unmet else total >= UNMET_AT:
+                self._unmet.add(level)
+                feature = _leading(pressing[level])
+                if ruling == "none" or (feature.action == "stop" and action != "stop"):
+                    reason = feature.reason(s) if callable(feature.reason) else feature.reason
+                ruling = level if ruling == "none" else ruling
                 action = "stop" if feature.action == "stop" else action or feature.action
-        return Ruling(needs, level_ruling, reason, action, capability)
+        return Ruling(needs, ruling, reason, action, capability)
 
 
 def _leading(pressing: list[tuple[Feature, float]]) -> Feature:

@@ -9,16 +9,15 @@ from pydantic import Field, model_validator
 
 import falcon_pkg
 from falcon_pkg.grid import Cell
-from packhunt import shapes
-from packhunt.messages import Point
-from packhunt.readings import Floats
+from packhunt.core import shapes
+from packhunt.floor.floor import Floor
+from packhunt.readings import Floats, Point
 from packhunt.scenario.base import Count, Number, Section
 
 Length = Annotated[Number, Field(ge=0.02, le=1000)]
 Cells = Annotated[Count, Field(ge=5, le=200)]
 # So thick that a robot which thinks itself outside is still inside a wall, and may only come back.
 WALL_DEPTH_M = 1e4
-DOCK_RADIUS_M = 0.12
 
 
 class Obstacle(Section):
@@ -58,26 +57,15 @@ class Arena(Section):
         return _enclosure((-cell_m, -cell_m), (width_m + cell_m, height_m + cell_m), depth_m)
 
     @cached_property
-    def fence(self) -> Floats:
-        rows = _enclosure(*self.geofence_m, WALL_DEPTH_M) if self.geofence_m else []
-        return np.array(rows).reshape(-1, 5)
-
-    @cached_property
     def solids(self) -> Floats:
         """The walls and every obstacle."""
         return np.array(self.walls() + [obstacle.shape for obstacle in self.obstacles])
 
     @cached_property
-    def map(self) -> Floats:
-        """What robots are told to keep clear of, in the order of `map_names`."""
-        return np.array(
-            [*self.walls(), *self.fence, *(o.shape for o in self.obstacles if o.mapped)]
-        )
-
-    @cached_property
-    def map_names(self) -> list[str]:
-        names = ["a wall"] * 4 + ["the geofence"] * len(self.fence)
-        return names + ["an obstacle"] * (len(self.map) - len(names))
+    def floor(self) -> Floor:
+        fence = _enclosure(*self.geofence_m, WALL_DEPTH_M) if self.geofence_m else []
+        mapped = [obstacle.shape for obstacle in self.obstacles if obstacle.mapped]
+        return Floor(self.walls(), fence, mapped, self.docks_m)
 
     @cached_property
     def field(self) -> falcon_pkg.Field:

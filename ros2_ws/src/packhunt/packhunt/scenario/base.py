@@ -15,6 +15,7 @@ def _not_a_flag(value: object) -> object:
 
 Number = Annotated[float, BeforeValidator(_not_a_flag)]
 Count = Annotated[int, BeforeValidator(_not_a_flag)]
+Share = Annotated[Number, Field(ge=0, le=1)]
 # A robot's name is its ROS namespace.
 Name = Annotated[str, Field(pattern=r"^[A-Za-z](_?[A-Za-z0-9])*$", max_length=32)]
 

@@ -4,30 +4,29 @@ import math
 
 import numpy as np
 
-from falcon_pkg.grid import PACK_SIZE
-from packhunt import shapes
-from packhunt.messages import Point
-from packhunt.readings import CONTROL_PERIOD_S
+from packhunt.core import shapes
+from packhunt.readings import CONTROL_PERIOD_S, Point
 from packhunt.scenario.base import KeyProblem
 from packhunt.scenario.pursuit import START_GAP_M, PursuitScenario, Robot
 
 
 def check_pursuit(scenario: PursuitScenario) -> None:
-    for check in (_cast, _sizes, _starts, _docks, _wiring):
+    for check in (_robots, _sizes, _starts, _docks, _wiring):
         check(scenario)
 
 
-def _cast(scenario: PursuitScenario) -> None:
+def _robots(scenario: PursuitScenario) -> None:
     names = [robot.name for robot in scenario.robots]
     for index, name in enumerate(names):
         if (first := names.index(name)) < index:
             advice = f"robots[{first}] is already called '{name}'; rename one of them"
             raise KeyProblem(f"robots[{index}].name", advice)
-    if not scenario.prey or len(scenario.predators) < PACK_SIZE:
+    pack_size = scenario.capture.pack_size
+    if not scenario.prey or len(scenario.predators) < pack_size:
         raise KeyProblem(
             "robots",
             f"found {len(scenario.predators)} predators and {len(scenario.prey)} prey; "
-            f"list at least {PACK_SIZE} predators and one robot with `role: prey`",
+            f"list at least {pack_size} predators and one robot with `role: prey`",
         )
     for index, fault in enumerate(scenario.faults):
         if fault.robot not in (None, *names):
@@ -43,7 +42,7 @@ def _sizes(scenario: PursuitScenario) -> None:
     # A side point's circle reaches 1.5 cells from the prey; a predator must get well inside.
     doubt_m = 3 * scenario.pose.noise_m + 2 * CONTROL_PERIOD_S * scenario.predator_speed_mps
     keep_out_m = 2 * (scenario.widest_m + doubt_m) + scenario.safety.clearance_m
-    keep_out_m += max(map(scenario.stray_m, scenario.robots))
+    keep_out_m += max(scenario.safety.stray_m(robot.body) for robot in scenario.robots)
     least_m = max(keep_out_m / 1.25, 2 * scenario.widest_m + START_GAP_M)
     if scenario.arena.cell_m < least_m:
         raise KeyProblem(
@@ -56,7 +55,6 @@ def _sizes(scenario: PursuitScenario) -> None:
 
 
 def _starts(scenario: PursuitScenario) -> None:
-    arena = scenario.arena
     placed: dict[str, Point] = {}
     for index, robot in enumerate(scenario.robots):
         key, spot = f"robots[{index}].start_m", scenario.fixed_starts_m.get(robot.name)
@@ -68,7 +66,7 @@ def _starts(scenario: PursuitScenario) -> None:
             continue
         _has_room(scenario, key, spot, robot.body.radius_m + START_GAP_M)
         _apart(key, robot.name, spot, placed, 2 * scenario.widest_m + START_GAP_M)
-        if robot.role == "prey" and min(arena.field.edge_distances(*arena.in_cells(spot))) <= 0.5:
+        if robot.role == "prey" and scenario.capture.has_escaped(*spot):
             raise KeyProblem(key, "the prey would have escaped already; start it further in")
     try:
         scenario.starts(seed=0, hunt=0)

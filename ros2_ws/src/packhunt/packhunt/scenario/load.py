@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from packhunt.errors import InputError
+from packhunt.core.errors import InputError
 from packhunt.scenario import reading
 from packhunt.scenario.base import KeyProblem
 from packhunt.scenario.checks import check_pursuit

@@ -1,48 +1,36 @@
 """A pursuit scenario. `scenarios/pursuit.yaml` shows every key with its default."""
 
 import math
-import os
+from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
-from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import AfterValidator, Field, ValidationInfo, model_validator
+from pydantic import Field
 
 from falcon_pkg.game import Layout, draw_starts
 from falcon_pkg.grid import Cell
 from falcon_pkg.prey import Behaviour
-from packhunt.description import ROBOT_TYPES, Lidar, RobotType, robot_type
-from packhunt.messages import Point
-from packhunt.readings import Floats, Pose
+from packhunt.core.timing import SIMULATED, Timing
+from packhunt.description import Lidar, RobotType, robot_type
+from packhunt.hunt.capture import FourSides
+from packhunt.readings import Floats, Point, Pose
 from packhunt.scenario.arena import Arena
-from packhunt.scenario.base import FORMAT_VERSION, Count, Name, Number, Section
+from packhunt.scenario.base import FORMAT_VERSION, Count, Name, Number, Section, Share
+from packhunt.scenario.faults import Fault
+from packhunt.scenario.fleet import Fleet, Member, PoseSource, TypeName
 from packhunt.scenario.hardware import Gamepad, HunterWiring, Servo, resolved
-from packhunt.scenario.needs import Energy, Fault, Learning, Needs, Safety, Share
+from packhunt.scenario.needs import Energy, Needs, Safety
 
 MAX_ROBOTS = 250
 START_GAP_M = 0.02
 
 
-def _known_type(name: str, info: ValidationInfo) -> str:
-    """A shipped name, or else the absolute path of a description that can be read."""
-    if name not in ROBOT_TYPES:
-        path = (info.context or Path()) / Path(name).expanduser()
-        if not os.path.isfile(path):  # noqa: PTH113 (`is_file` raises on an overlong name)
-            raise ValueError(
-                f"there is no robot type '{name}'; use {', '.join(ROBOT_TYPES)}, "
-                "or the path of a URDF or xacro file"
-            )
-        name = str(path.absolute())
-    robot_type(name)
-    return name
-
-
 class Robot(Section):
     name: Name
     role: Literal["predator", "prey"] = "predator"
-    type: Annotated[str, AfterValidator(_known_type)] = "burger"
+    type: TypeName = "burger"
     presence: Literal["robot", "virtual", "tracked"] = "robot"
     """On a real floor a prey may have no body, or be anything that the tracker follows."""
     start_m: tuple[Number, Number] | None = None
@@ -78,25 +66,15 @@ class Robot(Section):
         return resolved(getattr(self.hardware.topics, name), self.name)
 
 
-class PoseSource(Section):
-    """The shared-frame pose. The simulator makes it this poor, and the filter allows for it."""
+class Learning(Section):
+    enabled: bool = False
+    exploration: Share = 0.0
+    exploration_hunts: Count = Field(default=60, ge=1)
+    pool: bool = True
+    folder: str = "runs/learned"
 
-    noise_m: Number = Field(default=0.005, ge=0, le=0.2)
-    noise_rad: Number = Field(default=0.01, ge=0, le=0.2)
-    delay_s: Number = Field(default=0.05, ge=0, le=1)
-    source: Literal["tracker", "amcl", "marks"] = "tracker"
-    origin_m: tuple[Number, Number] = (0.0, 0.0)
-    origin_deg: Number = 0.0
-    """Where the field's corner and x axis lie in the tracker's or the map's frame."""
-    blind_m: Annotated[Number, Field(gt=0)] | None = None
-    """How far a robot may drive on odometry alone."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _coarser_without_a_tracker(cls, data: object) -> object:
-        if isinstance(data, dict) and data.get("source") in ("amcl", "marks"):
-            return {"noise_m": 0.03, "noise_rad": 0.03, **data}
-        return data
+    def exploration_in(self, hunt: int) -> float:
+        return self.enabled * self.exploration * max(0.0, 1 - hunt / self.exploration_hunts)
 
 
 class PursuitScenario(Section):
@@ -152,19 +130,54 @@ class PursuitScenario(Section):
     def robot(self, name: str) -> Robot:
         return next(robot for robot in self.robots if robot.name == name)
 
-    def pose_of(self, robot: Robot) -> PoseSource:
-        """A virtual robot is always known, and on the field itself."""
-        if robot.presence != "virtual":
-            return self.pose
-        return PoseSource(**self.pose.model_dump(include={"noise_m", "noise_rad", "delay_s"}))
+    @cached_property
+    def capture(self) -> FourSides:
+        return FourSides(self.arena.cells, self.arena.cell_m)
 
-    def stray_m(self, robot: Robot) -> float:
-        """How far a gait can take a robot off its course before a new command acts."""
-        body = robot.body
-        return math.hypot(body.forward_error_mps, body.sideways_error_mps) * self.safety.reaction_s
+    @cached_property
+    def loses_messages(self) -> bool:
+        """Whether its faults can have two robots hear different things."""
+        return any(fault.kind in ("link", "kill", "freeze") for fault in self.faults)
 
-    def capacity_wh(self, robot: Robot) -> float:
-        return self.energy.capacity_wh or robot.body.capacity_wh
+    def fleet(self, timing: Timing = SIMULATED) -> Fleet:
+        return Fleet(
+            [self._member(robot, timing.as_wired) for robot in self.robots],
+            timing,
+            self.safety,
+            self.energy,
+            self.needs,
+            self.arena.floor,
+            self.drive_back * math.hypot(*self.arena.size_m),
+            self.fingerprint,
+            self.gamepad.deadman_button,
+        )
+
+    def _member(self, robot: Robot, as_wired: bool) -> Member:
+        body, wiring, solid = robot.body, robot.hardware, robot.presence != "virtual"
+        plain = Member(
+            robot.name,
+            body,
+            robot.lidar,
+            self.speed_limit_mps(robot),
+            gauge=(0.0, 1.0),
+            pose=self.pose.model_copy(update={"source": "tracker"}),
+            recharges=robot.role == "predator",
+            solid=solid,
+        )
+        if not as_wired:
+            return plain
+        if not solid:  # It is always known, and on the field itself.
+            return replace(plain, gauge=None)
+        measures = body.gauge and wiring.driver != "arduino" and robot.presence == "robot"
+        marked = self.pose.source == "marks" and robot.start_m
+        return replace(
+            plain,
+            gauge=(plain.gauge if wiring.driver else body.gauge) if measures else None,
+            pose=self.pose,
+            origin=Pose(*self.pose.origin_m, math.radians(self.pose.origin_deg)),
+            marker=Pose(*wiring.marker_m, math.radians(wiring.marker_deg)),
+            mark=Pose(*marked, math.radians(robot.heading_deg or 0.0)) if marked else None,
+        )
 
     def speed_limit_mps(self, robot: Robot) -> float:
         if robot.role == "prey":
@@ -198,7 +211,7 @@ class PursuitScenario(Section):
 
     @cached_property
     def no_go(self) -> Floats:
-        return np.vstack([self.arena.solids, self.arena.fence])
+        return np.vstack([self.arena.solids, self.arena.floor.fence])
 
     @cached_property
     def _crowded_cells(self) -> set[Cell]:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from packhunt.errors import InputError
+from packhunt.core.errors import InputError
 from packhunt.scenario.base import FORMAT_VERSION, KeyProblem
 
 MAX_BYTES = 256_000

@@ -1,9 +1,12 @@
 """Batteries that drain with the motors' work, and charge at a dock. A prey never tires."""
 
+import math
+
 import numpy as np
 
+from packhunt.core.compiled import Record, Row, Table, compiled
+from packhunt.floor.floor import DOCK_RADIUS_M
 from packhunt.readings import Battery, Floats
-from packhunt.scenario.arena import DOCK_RADIUS_M
 from packhunt.scenario.pursuit import PursuitScenario
 
 MOTOR_EFFICIENCY = 0.4  # A guess, for a small motor behind a 258:1 gearbox.
@@ -11,42 +14,70 @@ MOTOR_EFFICIENCY = 0.4  # A guess, for a small motor behind a 258:1 gearbox.
 CHARGE_COUNTS_AT = 0.1
 
 
+class Cell(Record):
+    capacity_j: float
+    idle_w: float
+    w_per_radps: float
+    charge_w: float
+    drain_factor: float
+    charge: float
+    docked: bool
+    gained: float
+    charges: int
+    ran_flat: bool
+
+
+@compiled
+def _drain(
+    cells: Cell, docks_m: Table, poses: Table, wheels: Table, work_w: Row, seconds: float
+) -> tuple[int, int]:
+    stranded, fewest_charges = 0, 2**31
+    for robot in range(len(cells)):
+        cell = cells[robot]
+        cell.docked = False
+        for dock in range(len(docks_m)):
+            dx_m, dy_m = docks_m[dock, 0] - poses[robot, 0], docks_m[dock, 1] - poses[robot, 1]
+            cell.docked |= math.hypot(dx_m, dy_m) < DOCK_RADIUS_M
+        drain_w = cell.idle_w + cell.w_per_radps * (abs(wheels[robot, 2]) + abs(wheels[robot, 3]))
+        drain_w = cell.drain_factor * (drain_w + work_w[robot] / MOTOR_EFFICIENCY)
+        step = (cell.docked * cell.charge_w - drain_w) * seconds / cell.capacity_j
+        charge = max(0.0, min(cell.charge + step, 1.0))
+        gained = (cell.gained + charge - cell.charge) * cell.docked
+        cell.charges += cell.gained < CHARGE_COUNTS_AT <= gained
+        cell.charge, cell.gained, cell.ran_flat = charge, gained, cell.ran_flat or charge == 0
+        stranded += cell.ran_flat
+        if cell.capacity_j < math.inf:
+            fewest_charges = min(fewest_charges, cell.charges)
+    return stranded, fewest_charges
+
+
 class Batteries:
     def __init__(self, scenario: PursuitScenario) -> None:
-        robots = scenario.robots
-        self.drain_factors = np.ones(len(robots))
-        self._start = np.array([robot.start_charge for robot in robots])
-        self._capacity_j = np.array([3600 * scenario.capacity_wh(robot) for robot in robots])
-        self._idle_w = np.array([robot.body.idle_w for robot in robots])
-        self._w_per_radps = np.array(
-            [r.body.drive_w / r.body.wheel_limit_radps / 2 for r in robots]
+        robots, energy = scenario.robots, scenario.energy
+        self._start = [robot.start_charge for robot in robots]
+        self._docks_m = np.array(scenario.arena.docks_m, float).reshape(-1, 2)
+        self._cells = Cell.array(
+            len(robots),
+            capacity_j=[
+                math.inf if r.role == "prey" else energy.capacity_j(r.body) for r in robots
+            ],
+            idle_w=[robot.body.idle_w for robot in robots],
+            w_per_radps=[r.body.drive_w / r.body.wheel_limit_radps / 2 for r in robots],
+            charge_w=energy.charge_w,
+            drain_factor=1.0,
         )
-        self._charge_w = scenario.energy.charge_w
-        self._docks_m = np.array(scenario.arena.docks_m).reshape(1, -1, 2)
-        self._tires = np.array([robot.role == "predator" for robot in robots])
-        self._docked = np.zeros(len(robots), bool)
-        self._ran_flat = np.zeros(len(robots), bool)
-        self._charges, self._gained = np.zeros(len(robots), int), np.zeros(len(robots))
+        self.charge, self.drain_factors = self._cells["charge"], self._cells["drain_factor"]
+        self._docked = self._cells["docked"]
         self.stranded = self.fewest_charges = 0
         self.swap()
 
     def swap(self) -> None:
-        self.charge: Floats = self._start.copy()
+        self.charge[:] = self._start
 
     def reading(self, robot: int) -> Battery:
-        return Battery(float(self.charge[robot]), bool(self._docked[robot]))
+        return Battery(self.charge.item(robot), self._docked.item(robot))
 
-    def step(self, seconds: float, places_m: Floats, wheels_radps: Floats, work_w: Floats) -> None:
+    def step(self, poses: Floats, wheels: Floats, work_w: Floats, seconds: float) -> None:
         """`work_w` is what each robot's motors give; they take nothing back when they brake."""
-        drain_w = self._idle_w + self._w_per_radps * np.abs(wheels_radps).sum(axis=1)
-        drain_w += work_w / MOTOR_EFFICIENCY
-        apart_m = np.linalg.norm(places_m[:, None] - self._docks_m, axis=2)
-        self._docked = (apart_m < DOCK_RADIUS_M).any(axis=1)
-        power_w = self._docked * self._charge_w - drain_w * self.drain_factors
-        charge = np.clip(self.charge + self._tires * power_w * seconds / self._capacity_j, 0, 1)
-        gained = (self._gained + charge - self.charge) * self._docked
-        self._charges += (self._gained < CHARGE_COUNTS_AT) & (gained >= CHARGE_COUNTS_AT)
-        self.charge, self._gained = charge, gained
-        self._ran_flat |= charge == 0
-        self.stranded = int(self._ran_flat.sum())
-        self.fewest_charges = int(self._charges[self._tires].min())
+        tally = _drain(self._cells, self._docks_m, poses, wheels, work_w, seconds)
+        self.stranded, self.fewest_charges = tally

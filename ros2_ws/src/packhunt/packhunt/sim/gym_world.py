@@ -9,7 +9,7 @@ import mujoco
 import numpy as np
 
 from bsac_pkg import Interface
-from packhunt.errors import InputError
+from packhunt.core.errors import InputError
 from packhunt.legs.body import Trunk, by_name
 from packhunt.legs.results import EpisodeResult
 from packhunt.readings import Floats, Imu

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from packhunt.legs.controller import Controller, load_policy
 from packhunt.legs.guard import JointGuard
 from packhunt.legs.results import EpisodeResult
-from packhunt.messages import HuntState
 from packhunt.scenario.joints import JointsScenario
 from packhunt.sim.gym_world import GymWorld
 
@@ -20,9 +19,9 @@ class JointsLoop:
     def results(self, count: int) -> Iterator[EpisodeResult]:
         for number in range(count):
             self.world.reset(number)
-            self.guard.on_episode(HuntState(self.time_s, number, "placing"))
+            self.guard.on_episode(placing=True)
             self.answer()
-            self.guard.on_episode(HuntState(self.time_s, number, "running"))
+            self.guard.on_episode(placing=False)
             while not self.world.step():
                 self.answer()
             yield self.world.result

@@ -2,26 +2,31 @@
 
 from collections.abc import Iterator
 
-from packhunt.errors import RunError
-from packhunt.hunt.casting import make_pilot
+from packhunt.core.errors import RunError
+from packhunt.core.messages import Report
+from packhunt.core.timing import SIMULATED, Timing
+from packhunt.hunt.mission import negotiation_for
+from packhunt.hunt.policies import make_pilot
 from packhunt.hunt.referee import Referee
 from packhunt.hunt.results import HuntResult
-from packhunt.messages import Report
-from packhunt.needs.negotiation import Negotiation
-from packhunt.needs.roster import Roster
+from packhunt.hunt.station import Operator
 from packhunt.scenario.load import Scenario
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.sim.joints_loop import JointsLoop
-from packhunt.sim.onboard import Cast, Onboard
+from packhunt.sim.onboard import MakePilot, Onboard
 from packhunt.sim.sensors import Sensors
 from packhunt.sim.world import STEPS_PER_TICK, World
+from packhunt.team.neighbours import Neighbours
 
 PATIENCE_S = 600.0
+REARM_TICKS = 20
 
 
-def loop_for(scenario: Scenario, seed: int, keep_tracks: bool) -> "Loop | JointsLoop":
+def loop_for(
+    scenario: Scenario, seed: int, keep_tracks: bool, timing: Timing
+) -> "Loop | JointsLoop":
     if isinstance(scenario, PursuitScenario):
-        return Loop(scenario, seed, keep_tracks)
+        return Loop(scenario, seed, keep_tracks, timing=timing)
     return JointsLoop(scenario, seed)
 
 
@@ -31,18 +36,19 @@ class Loop:
         scenario: PursuitScenario,
         seed: int = 0,
         keep_tracks: bool = False,
-        cast: Cast = make_pilot,
+        make_pilot: MakePilot = make_pilot,
+        timing: Timing = SIMULATED,
     ) -> None:
-        self.world = World(scenario, seed)
-        self._sensors = Sensors(scenario, self.world, seed)
-        self._scenario = scenario
-        lossy = any(fault.kind in ("link", "kill", "freeze") for fault in scenario.faults)
-        self._shared = None if lossy else Negotiation(scenario)
-        self._roster = self._shared.roster if self._shared else Roster(scenario)
+        self.world, fleet = World(scenario, seed), scenario.fleet(timing)
+        self._scenario, self._sensors = scenario, Sensors(scenario, fleet, self.world, seed)
+        self._shared = None if scenario.loses_messages else negotiation_for(scenario, fleet)
+        self._neighbours = self._shared.neighbours if self._shared else Neighbours(fleet)
         self.robots = [
-            Onboard(scenario, robot, seed, self._shared, cast) for robot in scenario.robots
+            Onboard(scenario, fleet, robot, seed, self._shared, make_pilot)
+            for robot in scenario.robots
         ]
-        self.referee = Referee(scenario, self._roster, keep_tracks, seed)
+        self.referee = Referee(scenario, self._neighbours, keep_tracks, seed)
+        self._operator = Operator(scenario.fingerprint) if timing.needs_arming else None
         self.reports: list[Report] = []
         """Of the last tick."""
 
@@ -68,9 +74,9 @@ class Loop:
         world, hunt, now_s = self.world, self.referee.state, self.world.time_s
         world.on_hunt(hunt)
         self._walk()
-        stamp_s, self.reports = now_s - self._sensors.pose_delay_s, []
+        self.reports = []
         for index, readings in enumerate(self._sensors.read()):
-            report, command = self.robots[index].tick(readings, stamp_s, hunt, now_s)
+            report, command = self.robots[index].tick(readings, hunt, now_s)
             if report is not None:
                 self.reports.append(report)
             if command is not None and (walker := self.robots[index].walker):
@@ -78,13 +84,17 @@ class Loop:
             elif command is not None:
                 world.command(index, command)
         for report in self.reports:
-            self._roster.hear(report, now_s)
+            self._neighbours.hear(report, now_s)
         if self._shared is None:
             for robot in self.robots:
                 robot.hear(self.reports, now_s)
         if self._scenario.learning.enabled:
             self._pool_experience()
-        result = self.referee.on_truth(world.truth())
+        if self._operator and world.ticks % REARM_TICKS == 0:
+            self._operator.rehearse(self.reports, len(self.robots))
+        result = self.referee.on_truth(
+            world.truth(), self._operator.arming if self._operator else None
+        )
         if world.limbs:
             world.step(STEPS_PER_TICK // 2)
             self._walk()

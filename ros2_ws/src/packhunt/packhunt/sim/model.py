@@ -3,9 +3,9 @@
 import mujoco
 import numpy as np
 
+from packhunt.core.shapes import HALF_X, HALF_Y, RADIUS, X, Y
 from packhunt.description import RobotType
 from packhunt.scenario.pursuit import PursuitScenario, Robot
-from packhunt.shapes import HALF_X, HALF_Y, RADIUS, X, Y
 from packhunt.sim.legged import legged_model
 from packhunt.sim.physics import (
     BUMPS,

@@ -2,16 +2,27 @@
 
 import math
 from collections import deque
-from typing import NamedTuple
+from typing import Any
 
 import mujoco
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
-from packhunt.description import Lidar, RobotType
-from packhunt.readings import CONTROL_PERIOD_S, Battery, Floats, Odometry, Pose, Scan, Twist, wrap
+from packhunt.core.compiled import Ranges, Record, Row, Table, compiled
+from packhunt.description import Lidar
+from packhunt.readings import (
+    CONTROL_PERIOD_S,
+    Battery,
+    Fix,
+    Floats,
+    Odometry,
+    Pose,
+    Scan,
+    Twist,
+    wrap,
+)
+from packhunt.scenario.fleet import Fleet
 from packhunt.scenario.pursuit import PursuitScenario
+from packhunt.senses.frames import as_tracked
 from packhunt.sim.limbs import Felt
 from packhunt.sim.physics import SOLID_GROUP
 from packhunt.sim.world import World
@@ -21,49 +32,45 @@ CALIBRATION_ERROR = 0.005
 STATUS_TICKS = 10
 
 
-class Readings(NamedTuple):
-    """None where a sensor has nothing new."""
-
-    pose: Pose | None
-    odometry: Odometry | None
-    """Legs have none: their controller works it out."""
-    scan: Scan | None
-    battery: Battery | None
-    bumper: bool | None
+Readings = dict[str, Any]
+"""What is new, by its topic's usual name. Legs have no `odom`: their controller works it out."""
 
 
-class Odometer:
+class Odometer(Record):
     """Dead reckoning from the wheels' angles, so slip and wrong calibration both add up."""
 
-    def __init__(self, body: RobotType, rng: np.random.Generator) -> None:
-        left, right, track = rng.normal(1, CALIBRATION_ERROR, 3).tolist()
-        self._left_m, self._right_m = body.wheel_radius_m * left, body.wheel_radius_m * right
-        self._track_m = body.track_m * track
-        self._angles_rad = 0.0, 0.0
-        self._pose = Pose(0.0, 0.0, 0.0)
-
-    def read(self, wheels: list[float]) -> Odometry:
-        left_rad, right_rad, left_radps, right_radps = wheels
-        forward_m, turn_rad = self._motion(
-            left_rad - self._angles_rad[0], right_rad - self._angles_rad[1]
-        )
-        self._angles_rad = left_rad, right_rad
-        x_m, y_m, yaw_rad = self._pose
-        mid_rad = yaw_rad + turn_rad / 2
-        self._pose = Pose(
-            x_m + forward_m * math.cos(mid_rad),
-            y_m + forward_m * math.sin(mid_rad),
-            wrap(yaw_rad + turn_rad),
-        )
-        return Odometry(self._pose, Twist(*self._motion(left_radps, right_radps)))
-
-    def _motion(self, left: float, right: float) -> tuple[float, float]:
-        left, right = left * self._left_m, right * self._right_m
-        return (left + right) / 2, (right - left) / self._track_m
+    left_m: float
+    right_m: float
+    track_m: float
+    left_rad: float
+    right_rad: float
+    x_m: float
+    y_m: float
+    yaw_rad: float
 
 
-@njit("void(f8[:, ::1], f8[::1], f8[::1], f8[::1], f8[::1])", cache=True)
-def _aim(own: Floats, rotation: Floats, place_m: Floats, origin_m: Floats, rays: Floats) -> None:
+@compiled
+def _reckon(
+    odometers: Odometer, wheels: Table, seen: Table, errors: Table, noise: Row, read: Table
+) -> None:
+    """Each row of `read` gets a robot's odometry, and then its tracked pose."""
+    for robot in range(len(odometers)):
+        o, wheel, row = odometers[robot], wheels[robot], read[robot]
+        left_m, right_m = (wheel[0] - o.left_rad) * o.left_m, (wheel[1] - o.right_rad) * o.right_m
+        forward_m, turn_rad = (left_m + right_m) / 2, (right_m - left_m) / o.track_m
+        o.x_m += forward_m * math.cos(o.yaw_rad + turn_rad / 2)
+        o.y_m += forward_m * math.sin(o.yaw_rad + turn_rad / 2)
+        o.left_rad, o.right_rad, o.yaw_rad = wheel[0], wheel[1], wrap(o.yaw_rad + turn_rad)
+        left_mps, right_mps = wheel[2] * o.left_m, wheel[3] * o.right_m
+        row[0], row[1], row[2] = o.x_m, o.y_m, o.yaw_rad
+        row[3], row[4] = (left_mps + right_mps) / 2, (right_mps - left_mps) / o.track_m
+        for axis in range(3):
+            row[5 + axis] = seen[robot, axis] + noise[axis] * errors[robot, axis]
+        row[7] = wrap(row[7])
+
+
+@compiled
+def _aim(own: Table, rotation: Row, place_m: Row, origin_m: Row, rays: Row) -> None:
     """`own` is in the body's frame: the lidar's place, and then its rays."""
     for row in range(len(own)):
         for axis in range(3):
@@ -75,16 +82,14 @@ def _aim(own: Floats, rotation: Floats, place_m: Floats, origin_m: Floats, rays:
                 origin_m[axis] = place_m[axis] + turned
 
 
-@njit("f4[::1](f8[::1], f8[::1], f8, f8, f8)", cache=True)
+@compiled
 def _measure(
-    distances_m: Floats, errors: Floats, noise_m: float, min_m: float, max_m: float
-) -> NDArray[np.float32]:
-    ranges_m = np.empty(len(distances_m), np.float32)
-    for beam, distance_m in enumerate(distances_m):
-        range_m = distance_m + noise_m * errors[beam]
-        missed = distance_m < 0 or range_m > max_m
+    ranges_m: Ranges, distances_m: Row, errors: Row, noise_m: float, min_m: float, max_m: float
+) -> None:
+    for beam in range(len(ranges_m)):
+        range_m = distances_m[beam] + noise_m * errors[beam]
+        missed = distances_m[beam] < 0 or range_m > max_m
         ranges_m[beam] = np.inf if missed else -np.inf if range_m < min_m else range_m
-    return ranges_m
 
 
 class Scanner:
@@ -122,57 +127,67 @@ class Scanner:
             lidar.beams,
             lidar.max_m,
         )
-        errors = self._rng.standard_normal(lidar.beams)
-        ranges_m = _measure(distances_m, errors, lidar.noise_m, lidar.min_m, lidar.max_m)
+        ranges_m, errors = np.empty(lidar.beams, np.float32), self._rng.standard_normal(lidar.beams)
+        _measure(ranges_m, distances_m, errors, lidar.noise_m, lidar.min_m, lidar.max_m)
         return Scan(ranges_m, 0.0, self._step_rad, lidar.min_m, lidar.max_m)
 
 
 class Sensors:
-    def __init__(self, scenario: PursuitScenario, world: World, seed: int) -> None:
-        source = scenario.pose
-        self._world = world
+    """They give what the fleet's members expect: poses in the tracker's frame, and so on."""
+
+    def __init__(self, scenario: PursuitScenario, fleet: Fleet, world: World, seed: int) -> None:
+        source, self._world, self._members = scenario.pose, world, fleet.members
         self._rng = np.random.default_rng(np.random.SeedSequence(seed).spawn(1)[0])
         self._noise = np.array([source.noise_m, source.noise_m, source.noise_rad])
         delay_ticks = math.ceil(source.delay_s / CONTROL_PERIOD_S - 1e-9)
-        self.pose_delay_s = delay_ticks * CONTROL_PERIOD_S
-        self._history: deque[list[Pose]] = deque(maxlen=delay_ticks + 1)
-        self._reads = 0
-        self._bumpers = [False] * len(scenario.robots)
-        self._odometers = [Odometer(robot.body, self._rng) for robot in scenario.robots]
+        self.pose_delay_s, self._as_wired = delay_ticks * CONTROL_PERIOD_S, fleet.timing.as_wired
+        self._history: deque[Floats] = deque(maxlen=delay_ticks + 1)
+        self._reads, count = 0, len(fleet.members)
+        self._bumpers, self._read = [False] * count, np.zeros((count, 8))
+        sizes_m = [(*[m.body.wheel_radius_m] * 2, m.body.track_m) for m in fleet.members]
+        left_m, right_m, track_m = (sizes_m * self._rng.normal(1, CALIBRATION_ERROR, (count, 3))).T
+        self._odometers = Odometer.array(count, left_m=left_m, right_m=right_m, track_m=track_m)
         self._scanners = [
-            robot.lidar and Scanner(world, robot.name, robot.lidar, self._rng)
-            for robot in scenario.robots
+            m.lidar and Scanner(world, m.name, m.lidar, self._rng) for m in fleet.members
         ]
 
     def read(self) -> list[Readings]:
         """Call once a tick. The lidars take turns, which evens out the load."""
-        world, self._reads = self._world, self._reads + 1
-        self._history.append(world.poses)
-        errors = (self._rng.standard_normal((len(world.poses), 3)) * self._noise).tolist()
-        return [
-            self._read(*pair, wheels)
-            for pair, wheels in zip(enumerate(errors), world.wheels, strict=True)
-        ]
+        world, errors = self._world, self._rng.standard_normal((len(self._members), 3))
+        self._history.append(world.places.copy())
+        _reckon(self._odometers, world.wheels, self._history[0], errors, self._noise, self._read)
+        stamp_s, found = world.time_s - self.pose_delay_s, []
+        for robot, row in enumerate(self._read.tolist()):
+            member, scanner, turn = self._members[robot], self._scanners[robot], self._reads + robot
+            x_m, y_m, yaw_rad, speed_mps, turn_radps, *tracked = row
+            readings: Readings = {}
+            if not member.body.legs:
+                readings["odom"] = Odometry(Pose(x_m, y_m, yaw_rad), Twist(speed_mps, turn_radps))
+            if scanner and turn % scanner.period_ticks == 0:
+                readings["scan"] = scanner.read()
+            if (status_due := turn % STATUS_TICKS == 0) and member.gauge:
+                (empty, full), (charge, charging) = member.gauge, world.batteries.reading(robot)
+                readings["battery_state"] = Battery(empty + charge * (full - empty), charging)
+            if (pressed := world.is_touching(robot)) != self._bumpers[robot] or status_due:
+                readings["bumper"] = self._bumpers[robot] = pressed
+            if not member.mark:
+                pose = as_tracked(Pose(*tracked), member) if self._as_wired else Pose(*tracked)
+                readings["pose"] = Fix(pose, stamp_s)
+            if world.faults[robot].scheduled:
+                self._spoil(readings, robot)
+            found.append(readings)
+        self._reads += 1
+        return found
 
     def read_limbs(self, robot: int) -> Felt:
         return self._world.limbs[robot].feel(self._rng)
 
-    def _read(self, robot: int, error: list[float], wheels: list[float]) -> Readings:
-        world, scanner, faults = self._world, self._scanners[robot], self._world.faults[robot]
-        (x_m, y_m, yaw_rad), turn = self._history[0][robot], self._reads - 1 + robot
-        pose: Pose | None = Pose(x_m + error[0], y_m + error[1], wrap(yaw_rad + error[2]))
-        scan = scanner.read() if scanner and turn % scanner.period_ticks == 0 else None
-        if faults.scheduled:
-            if pose and (jump := faults.active("pose_jump", world.time_s)):
-                pose = Pose(pose.x_m + jump.offset_m[0], pose.y_m + jump.offset_m[1], pose.yaw_rad)
-            pose = None if faults.active("pose_dropout", world.time_s) else pose
-            scan = None if faults.active("scan_dropout", world.time_s) else scan
-        status_due, pressed = turn % STATUS_TICKS == 0, world.is_touching(robot)
-        changed, self._bumpers[robot] = pressed != self._bumpers[robot], pressed
-        return Readings(
-            pose,
-            None if robot in world.limbs else self._odometers[robot].read(wheels),
-            scan,
-            world.batteries.reading(robot) if status_due else None,
-            pressed if status_due or changed else None,
-        )
+    def _spoil(self, readings: Readings, robot: int) -> None:
+        faults, now_s = self._world.faults[robot], self._world.time_s
+        if "pose" in readings and (jump := faults.active("pose_jump", now_s)):
+            (x_m, y_m, yaw_rad), (dx_m, dy_m) = readings["pose"].pose, jump.offset_m
+            readings["pose"] = readings["pose"]._replace(pose=Pose(x_m + dx_m, y_m + dy_m, yaw_rad))
+        if faults.active("pose_dropout", now_s):
+            readings.pop("pose", None)
+        if faults.active("scan_dropout", now_s):
+            readings.pop("scan", None)

@@ -4,15 +4,14 @@ import math
 
 import mujoco
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
-from packhunt import shapes
-from packhunt.faults import Faults
+from packhunt.core import shapes
+from packhunt.core.compiled import Column, Record, Row, Table, compiled
 from packhunt.messages import HuntState, Truth
-from packhunt.readings import CONTROL_PERIOD_S, Floats, Pose, Twist, all_finite
+from packhunt.readings import CONTROL_PERIOD_S, Pose, Twist, all_finite
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.sim.batteries import Batteries
+from packhunt.sim.faults import Faults
 from packhunt.sim.limbs import Limbs
 from packhunt.sim.model import build_model
 from packhunt.sim.physics import FLOOR_GEOM, PHYSICS_STEP_S
@@ -21,29 +20,45 @@ STEPS_PER_TICK = round(CONTROL_PERIOD_S / PHYSICS_STEP_S)
 BATTERY_TICKS = 5
 
 
-@njit("b1(i4[:, :])", cache=True)
-def _any_bump(geom_pairs: NDArray[np.int32]) -> bool:
-    for pair in geom_pairs:  # noqa: SIM110 (numba compiles no generator expressions)
-        if min(pair[0], pair[1]) != FLOOR_GEOM:
-            return True
-    return False
+class Base(Record):
+    """Where a robot lies in MuJoCo's arrays. Legs have no wheels, and their `left_motor` is -1."""
+
+    place_at: int
+    left_motor: int
+    left_angle_at: int
+    left_speed_at: int
+    """The right wheel's are the next."""
+    top_radps: float
 
 
-@njit("void(f8[::1], i8[:, ::1], i8[::1], f8[:, ::1], f8[:, ::1], f8[:, ::1])", cache=True)
+@compiled
 def _power(
-    controls: Floats,
-    motors: NDArray[np.int64],
-    robots: NDArray[np.int64],
-    asked_radps: Floats,
-    top_radps: Floats,
-    strengths: Floats,
+    bases: Base, asked_radps: Table, strengths: Table, charges: Column, controls: Row
 ) -> None:
-    for row, robot in enumerate(robots):
-        for wheel in range(2):
-            speed_radps = min(
-                max(asked_radps[robot, wheel], -top_radps[robot, 0]), top_radps[robot, 0]
+    for robot in range(len(bases)):
+        base = bases[robot]
+        for wheel in range(2 if base.left_motor >= 0 else 0):
+            speed_radps = max(-base.top_radps, min(asked_radps[robot, wheel], base.top_radps))
+            controls[base.left_motor + wheel] = (
+                speed_radps * strengths[robot, wheel] * (charges[robot] > 0)
             )
-            controls[motors[row, wheel]] = speed_radps * strengths[robot, wheel]
+
+
+@compiled
+def _read(
+    bases: Base, qpos: Row, qvel: Row, forces: Row, poses: Table, wheels: Table, work_w: Row
+) -> None:
+    for robot in range(len(bases)):
+        base = bases[robot]
+        at = base.place_at
+        w, x, y, z = qpos[at + 3], qpos[at + 4], qpos[at + 5], qpos[at + 6]
+        poses[robot, 0], poses[robot, 1] = qpos[at], qpos[at + 1]
+        poses[robot, 2] = math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
+        work_w[robot] = 0.0
+        for wheel in range(2 if base.left_motor >= 0 else 0):
+            wheels[robot, wheel] = qpos[base.left_angle_at + wheel]
+            wheels[robot, 2 + wheel] = qvel[base.left_speed_at + wheel]
+            work_w[robot] += max(wheels[robot, 2 + wheel] * forces[base.left_motor + wheel], 0.0)
 
 
 class World:
@@ -53,7 +68,10 @@ class World:
         self.model = build_model(scenario)
         self.data = mujoco.MjData(self.model)
         self.steps = 0
-        self.poses: list[Pose] = []
+        self.places = np.zeros((len(scenario.robots), 3))
+        """Each robot's true pose."""
+        self.wheels = np.zeros((len(scenario.robots), 4))
+        """Each robot's left and right wheel's angle in rad, then their speeds in rad/s."""
         self.placed_for = -1
         self._scenario, self._seed = scenario, seed
         self._names = [robot.name for robot in scenario.robots]
@@ -62,26 +80,31 @@ class World:
         self._roots = [self.model.body(f"{name}/base_link").id for name in self._names]
         roots = self.model.body_jntadr[self._roots]
         self._qpos_at, self._qvel_at = self.model.jnt_qposadr[roots], self.model.jnt_dofadr[roots]
-        self._places = self._qpos_at[:, None] + np.arange(7)
         self.limbs = {
             index: Limbs(self.model, self.data, robot)
             for index, robot in enumerate(scenario.robots)
             if robot.body.legs
         }
-        # The arrays below have a row for every robot, and those of the legged ones stay zero.
-        self._wheeled = np.flatnonzero([not body.legs for body in self._bodies])
-        motors = [
-            self.model.actuator(f"{self._names[index]}/{joint}").id
-            for index in self._wheeled
-            for joint in self._bodies[index].wheel_joints
+        lefts = [
+            -1 if body.legs else self.model.actuator(f"{name}/{body.wheel_joints[0]}").id
+            for name, body in zip(self._names, self._bodies, strict=True)
         ]
-        self._motors = np.array(motors, int).reshape(-1, 2)
-        joints = self.model.actuator_trnid[self._motors, 0]
-        self._angles, self._speeds = self.model.jnt_qposadr[joints], self.model.jnt_dofadr[joints]
-        self._asked_radps = np.zeros((len(self._bodies), 2))
+        self._bases = Base.array(
+            len(lefts),
+            place_at=self._qpos_at,
+            left_motor=lefts,
+            left_angle_at=self._qpos_at + 7,
+            left_speed_at=self._qvel_at + 6,
+            top_radps=[body.wheel_limit_radps for body in self._bodies],
+        )
+        self._state = self.data.qpos, self.data.qvel, self.data.actuator_force
+        self._controls, self._solids = self.data.ctrl, scenario.arena.solids
+        self._work_w, self._asked_radps = np.zeros(len(lefts)), np.zeros((len(lefts), 2))
         self._strengths = np.ones_like(self._asked_radps)
-        self._limits_radps = np.array([[body.wheel_limit_radps] for body in self._bodies])
-        self._top_radps = self._limits_radps
+        # Legs can fall out of the circle that holds them.
+        self._closing_mps = (
+            math.inf if self.limbs else 4 * max(b.top_speed_mps for b in self._bodies)
+        )
         self.batteries = Batteries(scenario)
         self.faults = [Faults(scenario, robot.name) for robot in scenario.robots]
         self.contacts = self._drained_ticks = 0
@@ -97,11 +120,8 @@ class World:
         return self.steps // STEPS_PER_TICK
 
     @property
-    def wheels(self) -> list[list[float]]:
-        """For each robot: its left and right wheel's angle in rad, then their speeds in rad/s."""
-        data = self.data
-        both = np.concatenate((data.qpos[self._angles], data.qvel[self._speeds]), axis=1)
-        return self._by_robot(both).tolist()
+    def poses(self) -> list[Pose]:
+        return list(map(Pose._make, self.places.tolist()))
 
     def is_touching(self, robot: int) -> bool:
         return bool(self._touching) and any(self._roots[robot] in pair for pair in self._touching)
@@ -124,25 +144,27 @@ class World:
             self.put(robot, start)
         self.batteries.swap()
         mujoco.mj_forward(self.model, self.data)
-        self._read_poses()
+        self._look()
 
     def put(self, robot: int, pose: Pose) -> None:
         cos, sin = math.cos(pose.yaw_rad / 2), math.sin(pose.yaw_rad / 2)
         height_m, qvel_at = self._bodies[robot].wheel_radius_m, self._qvel_at[robot]
-        self.data.qpos[self._places[robot]] = *pose[:2], height_m, cos, 0, 0, sin
+        self.data.qpos[self._qpos_at[robot] :][:7] = *pose[:2], height_m, cos, 0, 0, sin
         self.data.qvel[qvel_at : qvel_at + 8] = 0  # Its free joint, and two wheels.
         if robot in self.limbs:
             self.limbs[robot].stand()
+        self.gap_m = 0.0  # Until it is next worked out.
 
     def command(self, robot: int, twist: Twist) -> None:
         self.drive(robot, self._bodies[robot].wheel_speeds_radps(twist))
 
     def drive(self, robot: int, speeds_radps: tuple[float, float]) -> None:
-        self._asked_radps[robot] = speeds_radps if all_finite(*speeds_radps) else 0.0
+        asked = self._asked_radps
+        asked[robot, 0], asked[robot, 1] = speeds_radps if all_finite(*speeds_radps) else (0, 0)
 
     def step(self, steps: int = STEPS_PER_TICK) -> None:
-        """Advance one control period, or less. The contacts are read after every physics step."""
-        model, data, contact = self.model, self.data, self.data.contact
+        """Advance one control period, or less."""
+        model, data, seconds = self.model, self.data, steps * PHYSICS_STEP_S
         touching: set[frozenset[int]] = set()
         if self._scenario.faults:
             self._apply_faults()
@@ -150,52 +172,37 @@ class World:
             self._drained_ticks += BATTERY_TICKS
             self._drain(BATTERY_TICKS * CONTROL_PERIOD_S)
         _power(
-            data.ctrl,
-            self._motors,
-            self._wheeled,
-            self._asked_radps,
-            self._top_radps,
-            self._strengths,
+            self._bases, self._asked_radps, self._strengths, self.batteries.charge, self._controls
         )
         for robot, limbs in self.limbs.items():
-            limbs.apply(steps * PHYSICS_STEP_S, powered=self.batteries.charge[robot] > 0)
-        for _ in range(steps):
-            mujoco.mj_step(model, data)
-            if _any_bump(contact.geom):
-                pairs = (pair for pair in contact.geom.tolist() if FLOOR_GEOM not in pair)
+            limbs.apply(seconds, powered=self.batteries.charge[robot] > 0)
+        if self.gap_m > self._closing_mps * seconds:
+            mujoco.mj_step(model, data, steps)
+        else:  # Something could touch, if only for one step.
+            for _ in range(steps):
+                mujoco.mj_step(model, data)
+                pairs = (pair for pair in data.contact.geom.tolist() if FLOOR_GEOM not in pair)
                 touching.update(frozenset(map(self._owner, pair)) for pair in pairs)
         self.contacts += len(touching - self._touching)
         self._touching = touching
         self.steps += steps
-        self._read_poses()
+        self._look()
 
     def truth(self) -> Truth:
-        gap_m = shapes.least_gap_m(self._placed, self._radii_m, self._scenario.arena.solids)
         return Truth(
             self.time_s,
             self.placed_for,
             self.poses,
             self.contacts,
-            gap_m,
+            self.gap_m,
             self.batteries.stranded,
             self.batteries.fewest_charges,
         )
 
-    def _by_robot(self, of_wheeled: Floats) -> Floats:
-        if not self.limbs:
-            return of_wheeled
-        rows = np.zeros((len(self._bodies), of_wheeled.shape[1]))
-        rows[self._wheeled] = of_wheeled
-        return rows
-
     def _drain(self, seconds: float) -> None:
-        speeds_radps = self._by_robot(self.data.qvel[self._speeds])
-        torques_nm = self._by_robot(self.data.actuator_force[self._motors])
-        work_w = np.maximum(speeds_radps * torques_nm, 0).sum(axis=1)
         for robot, limbs in self.limbs.items():
-            work_w[robot], limbs.work_j = limbs.work_j / seconds, 0.0
-        self.batteries.step(seconds, self.data.qpos[self._places[:, :2]], speeds_radps, work_w)
-        self._top_radps = self._limits_radps * (self.batteries.charge > 0)[:, None]
+            self._work_w[robot], limbs.work_j = limbs.work_j / seconds, 0.0
+        self.batteries.step(self.places, self.wheels, self._work_w, seconds)
 
     def _apply_faults(self) -> None:
         self._strengths[:] = 1.0
@@ -211,9 +218,6 @@ class World:
         """One number for a whole robot, and one for each wall or obstacle."""
         return int(self.model.body_rootid[self.model.geom_bodyid[geom]]) or -geom
 
-    def _read_poses(self) -> None:
-        self._placed = self.data.qpos[self._places]
-        self.poses = [
-            Pose(x_m, y_m, math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z)))
-            for x_m, y_m, _, w, x, y, z in self._placed.tolist()
-        ]
+    def _look(self) -> None:
+        _read(self._bases, *self._state, self.places, self.wheels, self._work_w)
+        self.gap_m = shapes.least_gap_m(self.places, self._radii_m, self._solids)

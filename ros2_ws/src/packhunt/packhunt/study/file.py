@@ -11,7 +11,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from bsac_pkg import InputError as BsacInputError
-from packhunt.errors import InputError
+from packhunt.core.errors import InputError
 from packhunt.scenario import reading
 from packhunt.scenario.base import FORMAT_VERSION, Count, KeyProblem, Section
 from packhunt.study.jobs import Job, digest

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from packhunt.errors import InputError
+from packhunt.core.errors import InputError
 from packhunt.study.jobs import Job, Record
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from packhunt.spreadsheet import inert
+from packhunt.core.spreadsheet import inert
 from packhunt.study import plots
 from packhunt.study.file import Table
 from packhunt.study.folder import Folder

@@ -14,7 +14,7 @@ from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
-from packhunt.errors import InputError
+from packhunt.core.errors import InputError
 from packhunt.study.jobs import Job, Record, perform
 
 RETRIES = 2

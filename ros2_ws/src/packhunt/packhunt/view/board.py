@@ -8,11 +8,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from falcon_pkg.grid import DIRECTIONS
-from packhunt.messages import HuntState, Point, Report, Truth
-from packhunt.pictures import PREDATOR_COLOURS, PREY_COLOUR
-from packhunt.readings import Pose, all_finite
+from packhunt.core.messages import Report
+from packhunt.messages import HuntState, Truth
+from packhunt.readings import Point, Pose, all_finite
 from packhunt.scenario.pursuit import PursuitScenario, Robot
+from packhunt.view.pictures import PREDATOR_COLOURS, PREY_COLOUR
 from packhunt.view.solids import (
     UPRIGHT,
     Quaternion,
@@ -130,6 +130,7 @@ class PursuitBoard(Board):
         super().__init__([_figure(robot, index) for index, robot in enumerate(scenario.robots)])
         self._robots, self._arena = scenario.robots, (arena := scenario.arena)
         self.stage = Stage(arena.size_m, arena.cell_m, floor_solids(arena), standing_solids(arena))
+        self._capture = scenario.capture
         self._true_poses: dict[str, Pose] = {}
 
     def on_truth(self, truth: Truth) -> None:
@@ -149,10 +150,9 @@ class PursuitBoard(Board):
                 figure.goal_m = self._goal_m(report, poses)
 
     def _goal_m(self, report: Report, poses: Mapping[str, Pose]) -> Point | None:
-        claim, cell_m = report.claim, self._arena.cell_m
-        if claim.side is not None and (prey := poses.get(claim.prey or "")):
-            dx, dy = DIRECTIONS[claim.side]
-            return prey.x_m + dx * cell_m, prey.y_m + dy * cell_m
+        claim = report.claim
+        if claim.role is not None and (prey := poses.get(claim.target or "")):
+            return self._capture.side_m(prey[:2], claim.role)
         if claim.dock is not None and 0 <= claim.dock < len(self._arena.docks_m):
             return self._arena.docks_m[claim.dock]
         return None

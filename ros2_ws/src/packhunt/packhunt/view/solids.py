@@ -7,9 +7,10 @@ from functools import cache
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from packhunt import shapes
+from packhunt.core import shapes
 from packhunt.description import RobotType
-from packhunt.scenario.arena import DOCK_RADIUS_M, Arena
+from packhunt.floor.floor import DOCK_RADIUS_M
+from packhunt.scenario.arena import Arena
 
 Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]

@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from packhunt.bags.analysis import cast, hunts, proximity, robots, stops
+from packhunt.bags.analysis import hunts, proximity, robots, stops
 from packhunt.bags.analysis.figures import Summary, plain
 from packhunt.bags.analysis.findings import findings
+from packhunt.bags.analysis.members import find_robots, likely_arena
 from packhunt.bags.analysis.series import Series
 from packhunt.bags.analysis.topics import topic_figures
 from packhunt.bags.manifest import ArenaFacts
 from packhunt.bags.reader import Bag
 from packhunt.bags.recording import Recording, load
-from packhunt.errors import InputError
+from packhunt.core.errors import InputError
 
 
 @dataclass
@@ -62,7 +63,7 @@ def _analyse(name: str, recording: Recording) -> Analysis:
         topics=topic_figures(recording),
     )
     recording.topics = [topic for topic in recording.topics if topic.kind]  # Frees the others.
-    members, rounds = cast.find_robots(recording), hunts.find_rounds(recording)
+    members, rounds = find_robots(recording), hunts.find_rounds(recording)
     tracks, truth = robots.best_tracks(members, recording), recording.only("truth")
     # Only /truth is sure to be in the arena's frame; a tracker has its own.
     arena = recording.manifest.setting.arena if recording.manifest and truth else None
@@ -76,7 +77,7 @@ def _analyse(name: str, recording: Recording) -> Analysis:
             trace.series["gap_m"], robot.closest = closest
         summary.robots[member.name], traces[member.name] = robot, trace
     if any(one.prey for one in rounds):
-        likely = cast.likely_arena(recording, members)
+        likely = likely_arena(recording, members)
         summary.hunts = list(hunts.hunts(rounds, recording, tracks, ring, likely))
         captures = [hunt for hunt in summary.hunts if hunt.outcome == "captured"]
         captures_s = [hunt.duration_s for hunt in captures if not hunt.joined_late]

@@ -2,20 +2,19 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from packhunt.bags.analysis.cast import Member
 from packhunt.bags.analysis.figures import Episode, Hunt, HuntOutcome
+from packhunt.bags.analysis.members import Member
 from packhunt.bags.analysis.series import INSTANT_S, Series, Track, runs
 from packhunt.bags.manifest import ArenaFacts
 from packhunt.bags.recording import Recording, Topic
-from packhunt.messages import Side
+from packhunt.hunt.capture import FourSides
 from packhunt.readings import Floats
 
-SIDES = len(get_args(Side))
 ENCIRCLED = 2 / 3
 """The prey is inside its pack: no opening is wider than a half turn."""
 # Gymnasium ends a MuJoCo task here, or sooner at a fall.
@@ -145,10 +144,12 @@ def episodes(rounds: list[Round], joints: Topic | None, track: Track | None) -> 
 
 def _share(around_m: NDArray[np.complex128]) -> Floats:
     """Each row has every predator's place as seen from the prey."""
-    nearest_m = np.take_along_axis(around_m, abs(around_m).argsort()[:, :SIDES], axis=1)
+    nearest_m = np.take_along_axis(
+        around_m, abs(around_m).argsort()[:, : FourSides.pack_size], axis=1
+    )
     bearings = np.sort(np.angle(nearest_m)) / math.tau
     widest = np.diff(bearings, append=bearings[:, :1] + 1).max(axis=1)
-    return (1 - widest) / (1 - 1 / SIDES)
+    return (1 - widest) / (1 - 1 / FourSides.pack_size)
 
 
 def _outcome(
@@ -160,13 +161,11 @@ def _outcome(
         return "captured"
     if arena is None or not missed <= tracks.keys():
         return "not captured"
-    size_m = np.array(arena.cells) * arena.cell_m
     places_m = np.vstack(
         [_places_m(tracks[name], one.start_s, one.end_s + skew_s) for name in missed]
     )
-    # /hunt does not say how a prey was missed, so this is `Referee._outcome`'s escape line.
-    at_edge = np.minimum(places_m, size_m - places_m) <= arena.cell_m + 1e-9
-    return "escaped" if at_edge.any() else "timeout"
+    rule = FourSides(arena.cells, arena.cell_m)  # /hunt does not say how a prey was missed.
+    return "escaped" if any(rule.has_escaped(*at_m) for at_m in places_m.tolist()) else "timeout"
 
 
 def _places_m(track: Track, start_s: float, end_s: float) -> Floats:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from packhunt.bags.analysis.cast import Member
 from packhunt.bags.analysis.figures import Approach
+from packhunt.bags.analysis.members import Member
 from packhunt.bags.analysis.series import Series, Track
 from packhunt.bags.manifest import ArenaFacts
 from packhunt.readings import Floats

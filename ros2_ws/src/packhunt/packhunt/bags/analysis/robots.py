@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from packhunt.bags.analysis import commands, energy, joints, needs, proximity, stops
-from packhunt.bags.analysis.cast import Member
 from packhunt.bags.analysis.figures import Robot
 from packhunt.bags.analysis.hunts import Round
+from packhunt.bags.analysis.members import Member
 from packhunt.bags.analysis.motion import (
     Motion,
     follow,

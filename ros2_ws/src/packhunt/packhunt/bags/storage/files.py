@@ -12,7 +12,7 @@ from ruamel.yaml.error import YAMLError
 
 from packhunt.bags.storage import mcap_file, ros1_file, sqlite_file
 from packhunt.bags.storage.base import ZSTD_MAGIC, Batch, Contents, Damage, unpacking
-from packhunt.errors import InputError
+from packhunt.core.errors import InputError
 
 METADATA = "metadata.yaml"
 STORAGE_NAME = re.compile(r"[^.].*\.(mcap|db3|bag)(\.active|\.zstd?)?", re.IGNORECASE)

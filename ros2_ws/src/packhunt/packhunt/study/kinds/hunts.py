@@ -8,9 +8,9 @@ from pydantic import Field
 import bsac_pkg
 import falcon_pkg
 import packhunt
-from packhunt.graph.loading import load_checked
-from packhunt.graph.run import Run
 from packhunt.hunt.results import Summary
+from packhunt.ros.graph.loading import load_checked
+from packhunt.ros.graph.run import Run
 from packhunt.scenario.base import Count, KeyProblem
 from packhunt.scenario.load import locate
 from packhunt.scenario.pursuit import PursuitScenario

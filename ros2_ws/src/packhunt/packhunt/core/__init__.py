@@ -1,0 +1,1 @@
+"""What every other folder builds on: messages, shapes, errors and compiled code."""

@@ -1,0 +1,79 @@
+"""How a tick's arithmetic is compiled, and its state laid out in arrays.
+
+A compiled function is built for its annotations as its module is imported, and cached on disk,
+so no control tick ever waits for the compiler.
+"""
+
+from collections.abc import Callable
+from inspect import get_annotations
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast, get_type_hints
+
+import numba
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+from packhunt import readings
+from packhunt.readings import Floats
+
+Row = Annotated[Floats, numba.f8[::1]]
+Column = Annotated[Floats, numba.f8[:]]
+Table = Annotated[Floats, numba.f8[:, ::1]]
+Ranges = Annotated[NDArray[np.float32], numba.f4[::1]]
+
+
+F = TypeVar("F", bound=Callable[..., Any])
+R = TypeVar("R", bound="Record")
+
+for _shared in (readings.wrap, readings.carried):
+    register_jitable(_shared)
+
+
+class Record:
+    """The layout of an array's rows, as annotated fields. Compiled code reads them by name.
+
+    A field that is itself an array is annotated with its shape.
+    """
+
+    @classmethod
+    def array(cls, rows: int = 1, **values: object) -> Any:
+        array = np.zeros(rows, _dtype(cls))
+        for name, value in values.items():
+            array[name] = value
+        return array
+
+    if TYPE_CHECKING:
+
+        def __getitem__(self: R, row: int) -> R: ...
+
+        def __len__(self) -> int: ...
+
+
+def compiled(function: F) -> F:
+    """For calls from Python, and from other compiled code."""
+    given = (kind for name, kind in get_annotations(function).items() if name != "return")
+    return cast(F, numba.njit(tuple(map(_numba_type, given)), cache=True)(function))
+
+
+def inlined(function: F) -> F:
+    """Plain Python that compiled code may call too. It costs nothing until then."""
+    return register_jitable(forceinline=True)(function)
+
+
+def _dtype(record: type) -> np.dtype[Any]:
+    fields = get_type_hints(record, include_extras=True).items()
+    return np.dtype(
+        [
+            (n, float, t.__metadata__[0]) if hasattr(t, "__metadata__") else (n, t)
+            for n, t in fields
+        ],
+        align=True,
+    )
+
+
+def _numba_type(kind: Any) -> Any:
+    if hasattr(kind, "__metadata__"):
+        return kind.__metadata__[0]
+    if issubclass(kind, Record):
+        return numba.from_dtype(_dtype(kind))[::1]
+    return numba.typeof(kind())

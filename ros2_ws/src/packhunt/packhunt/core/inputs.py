@@ -1,0 +1,34 @@
+"""An input's last good value, and whether it is too old to use."""
+
+import math
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+
+Inputs = dict[str, Callable[[Any, float], object]]
+"""By a topic's usual name: what takes each reading from it, with the time of its arrival."""
+
+
+class Input(Generic[T]):
+    """Age goes by arrival: senders' clocks may be off. With no timeout, none need ever come."""
+
+    def __init__(self, name: str, timeout_s: float | None, initial: T) -> None:
+        self.value = initial
+        self.arrived_s = -math.inf
+        self._name, self._most_s = name, math.inf if timeout_s is None else timeout_s + 1e-6
+        self._too_old = f"no {name} for over {timeout_s or 0:g} s"
+        self.spoiled: str | None = None
+        """Why the last one to arrive could not be used."""
+
+    def update(self, value: T, now_s: float, good: bool = True) -> None:
+        if good:
+            self.value, self.arrived_s, self.spoiled = value, now_s, None
+        else:
+            self.spoiled = f"the last {self._name} held missing or non-finite values"
+
+    def fault(self, now_s: float) -> str | None:
+        """Why this input cannot be used. A clock that went back makes it stale too."""
+        if 0 <= now_s - self.arrived_s <= self._most_s or self.spoiled:
+            return self.spoiled
+        return f"no {self._name} has arrived" if self.arrived_s == -math.inf else self._too_old

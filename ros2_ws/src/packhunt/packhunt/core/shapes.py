@@ -1,0 +1,59 @@
+"""Walls, obstacles, robots and lidar returns as one kind of shape: a box with rounded corners.
+
+A shape is a row of five numbers. A disc has no half sizes, and a plain box no radius.
+"""
+
+import math
+
+from packhunt.core.compiled import Row, Table, compiled, inlined
+
+X, Y, HALF_X, HALF_Y, RADIUS = range(5)
+
+
+@inlined
+def nearest(shapes: Table, index: int, x_m: float, y_m: float) -> tuple[float, float, float]:
+    """The distance from a point to a shape (negative inside), and the unit vector inwards."""
+    dx, dy = shapes[index, X] - x_m, shapes[index, Y] - y_m
+    out_x, out_y = abs(dx) - shapes[index, HALF_X], abs(dy) - shapes[index, HALF_Y]
+    if out_x > 1e-9 and out_y > 1e-9:
+        distance_m = math.sqrt(out_x * out_x + out_y * out_y)
+        toward_x, toward_y = out_x / distance_m, out_y / distance_m
+    elif out_x > out_y:
+        distance_m, toward_x, toward_y = out_x, 1.0, 0.0
+    else:
+        distance_m, toward_x, toward_y = out_y, 0.0, 1.0
+    return (
+        distance_m - shapes[index, RADIUS],
+        math.copysign(toward_x, dx),
+        math.copysign(toward_y, dy),
+    )
+
+
+@inlined
+def is_beyond(shapes: Table, index: int, x_m: float, y_m: float, reach_m: float) -> bool:
+    """A quick test, which may miss a shape that is only just out of reach."""
+    out_x = abs(shapes[index, X] - x_m) - shapes[index, HALF_X]
+    out_y = abs(shapes[index, Y] - y_m) - shapes[index, HALF_Y]
+    return bool(max(out_x, out_y) - shapes[index, RADIUS] > reach_m)
+
+
+@compiled
+def distance(shapes: Table, x_m: float, y_m: float) -> float:
+    """From a point to the nearest of the shapes."""
+    least_m = math.inf
+    for index in range(len(shapes)):
+        least_m = min(least_m, nearest(shapes, index, x_m, y_m)[0])
+    return least_m
+
+
+@compiled
+def least_gap_m(places_m: Table, radii_m: Row, solids: Table) -> float:
+    """Between any two discs, or a disc and a shape. Each row of `places_m` starts with x and y."""
+    least_m = math.inf
+    for i in range(len(places_m)):
+        x_m, y_m = places_m[i, 0], places_m[i, 1]
+        least_m = min(least_m, distance(solids, x_m, y_m) - radii_m[i])
+        for j in range(i):
+            apart_m = math.sqrt((x_m - places_m[j, 0]) ** 2 + (y_m - places_m[j, 1]) ** 2)
+            least_m = min(least_m, apart_m - radii_m[i] - radii_m[j])
+    return least_m

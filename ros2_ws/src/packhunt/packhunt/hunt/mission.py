@@ -1,0 +1,155 @@
+"""The hunt as a supervisor's mission: from a robot's claim to its pilot's goal."""
+
+import math
+
+from packhunt.core.inputs import Input
+from packhunt.core.messages import NO_CLAIM, Intent, Report
+from packhunt.floor.floor import DOCK_RADIUS_M
+from packhunt.hunt.capture import SIDES
+from packhunt.hunt.sides import Sides
+from packhunt.messages import Goal, HuntState
+from packhunt.needs.deadlock import Deadlock
+from packhunt.needs.hierarchy import Feature, Ruling
+from packhunt.needs.mission import Mission
+from packhunt.needs.supervisor import Supervisor
+from packhunt.readings import Point, Pose
+from packhunt.scenario.fleet import Fleet
+from packhunt.scenario.pursuit import PursuitScenario
+from packhunt.senses.surroundings import nearby
+from packhunt.team.negotiation import Negotiation
+from packhunt.team.neighbours import Team
+
+REFEREE_TIMEOUT_S = 1.0
+AT_POST_M = 0.15
+AT_START_M = 0.04
+# A pack that has ringed a prey which is pinned against an obstacle stands off, to let it out.
+RING_CELLS, PINNED_M, STALEMATE_S, STAND_OFF_M, STAND_OFF_S = 2.5, 0.25, 7.0, 0.5, 6.0
+_NO_HUNT = HuntState(0.0, 0, "over")
+_SIDES = list(SIDES.items())
+
+
+def negotiation_for(scenario: PursuitScenario, fleet: Fleet) -> Negotiation:
+    return Negotiation(fleet, Sides(scenario))
+
+
+class Hunt(Mission):
+    """One robot's part. Robots that cannot miss a message may share a negotiation."""
+
+    features = (
+        Feature("whole_pack", "teaming", lambda s: s.mission.shortfall, "the pack is not whole"),
+        Feature("inexperience", "learning", lambda s: s.mission.exploration > 0, "exploring"),
+    )
+    always_commands = True
+
+    def __init__(self, scenario: PursuitScenario, name: str, negotiation: Negotiation) -> None:
+        super().__init__()
+        self.goal = Goal(0.0)
+        self.shortfall = False
+        """Its pack lacks a hunter, or another robot claims its side."""
+        self.exploration = scenario.learning.exploration_in(0)
+        self.inputs["/hunt"] = self._on_referee
+        self._scenario, self._rule, self._negotiation = scenario, scenario.capture, negotiation
+        self._name, self._me = name, negotiation.fleet.index[name]
+        self._predators = [robot.name for robot in scenario.predators]
+        self._post_m = scenario.fixed_starts_m[name] if scenario.schedule_s else None
+        self._state = Input("word from the referee", REFEREE_TIMEOUT_S, HuntState(0, 0, "placing"))
+        self._deadlock, self._arrived = Deadlock(), True
+        self._pinned_m, self._pinned_s, self._stand_off_s = (math.inf, math.inf), 0.0, -math.inf
+        self.supervisor = Supervisor(negotiation.fleet, name, self, negotiation.neighbours)
+
+    def is_cut_off(self, now_s: float) -> bool:
+        heard = self._negotiation.neighbours.team(now_s).by_name
+        return len(heard) <= (self._name in heard) or self._state.fault(now_s) is not None
+
+    def work(self, ruling: Ruling, intent: Intent, now_s: float) -> str:
+        supervisor, senses = self.supervisor, self.supervisor.senses
+        pose = senses.localiser.pose
+        state = _NO_HUNT if self._state.fault(now_s) else self._state.value
+        self.goal = goal = Goal(now_s)
+        self.claim, self.shortfall, self.parked, self._arrived = NO_CLAIM, False, False, True
+        words = "stopped" if ruling.action == "stop" else "waiting"
+        if pose:  # Even when halted, so that a robot on a dock keeps its claim to it.
+            self.claim = self._negotiation.plan(now_s, state.loose).get(self._name, NO_CLAIM)
+        if pose and intent != "hold":
+            team = supervisor.neighbours.team(now_s)
+            words = self._choose(goal, intent, state, pose, team)
+            if goal.task != "wait":
+                radius_m, odometry = supervisor.filter.return_radius_m(now_s), senses.odometry.value
+                seen = team.discs, self._me, senses.returns.value, radius_m
+                goal.pose, goal.nearby = pose, nearby(*seen, *pose, *odometry.pose)
+            me = team.live[self._me]
+            if refuge_m := self._deadlock.refuge_m(
+                pose, self._arrived, goal.nearby, me, team, now_s
+            ):
+                self.goal = goal = Goal(now_s, "go", pose, refuge_m, nearby=goal.nearby)
+                words = "backing off"
+            self.stuck = self._deadlock.stuck
+        if ruling.level in ("learning", "none"):
+            goal.exploration = self.exploration
+        goal.armed = supervisor.arming is None or supervisor.arming.armed
+        goal.being_placed = state.phase == "placing" and not self._scenario.drive_back
+        return words
+
+    def _on_referee(self, state: HuntState, now_s: float) -> None:
+        if state.number != self._state.value.number:
+            self.exploration = self._scenario.learning.exploration_in(state.number)
+        self._state.update(state, now_s)
+        if state.phase == "placing" and not self._scenario.drive_back:
+            self.supervisor.senses.localiser.trust()
+        if state.arming:
+            self.supervisor.on_arming(state.arming, now_s)
+
+    def _choose(self, goal: Goal, intent: Intent, state: HuntState, pose: Pose, team: Team) -> str:
+        claim, docks_m = self.claim, self.supervisor.fleet.floor.docks_m
+        if claim.target and (prey := team.by_name.get(claim.target)):
+            return self._hunt(goal, prey, team.working_on.get(prey.name, []), pose)
+        if self._name in state.loose:
+            heard = filter(None, map(team.by_name.get, self._predators))
+            goal.task, goal.predators_m = "flee", tuple([report.position_m for report in heard])
+            return "fleeing"
+        if claim.dock is not None:
+            name = f"dock {claim.dock + 1}"
+            return self._errand(goal, docks_m[claim.dock], DOCK_RADIUS_M / 2, name, pose)
+        start_m = state.starts_m[self._me] if self._me < len(state.starts_m) else self._post_m
+        if start_m is not None and intent == "charge" and not docks_m:
+            words = self._errand(goal, start_m, AT_POST_M, "its start for a battery swap", pose)
+            self.parked = self._arrived
+            return words
+        if state.starts_m and start_m is not None and state.phase == "placing":
+            return self._errand(goal, start_m, AT_START_M, "its start", pose)
+        if self._post_m is not None:
+            return self._errand(goal, self._post_m, AT_POST_M, "its post", pose)
+        return "waiting"
+
+    def _errand(self, goal: Goal, to_m: Point, within_m: float, name: str, pose: Pose) -> str:
+        if math.dist(pose[:2], to_m) < within_m:
+            return f"at {name}"
+        goal.task, goal.target_m, self._arrived = "go", to_m, False
+        return f"going to {name}"
+
+    def _hunt(self, goal: Goal, prey: Report, pack: list[Report], pose: Pose) -> str:
+        rule, (_, side, _, covering), here_m = self._rule, self.claim, pose[:2]
+        assert prey.pose is not None and side is not None
+        (x_m, y_m, yaw_rad), speed_mps = prey.pose, prey.twist.speed_mps
+        prey_m, ring_m = (x_m, y_m), RING_CELLS * rule.cell_m
+        mates_m, sides, ringing = [], {side}, math.dist(here_m, prey_m) < ring_m and 1
+        for mate in pack:
+            if mate.name != self._name and mate.pose:
+                mates_m.append(mate.pose[:2])
+                sides.add(mate.claim.role or 0)
+                ringing += ringing and math.dist(mates_m[-1], prey_m) < ring_m
+        goal.task, goal.target_m, goal.side, goal.predators_m = "hunt", prey_m, side, tuple(mates_m)
+        goal.target_mps = speed_mps * math.cos(yaw_rad), speed_mps * math.sin(yaw_rad)
+        self._arrived = math.dist(here_m, rule.side_m(prey_m, side)) < rule.cell_m / 2
+        self.shortfall = len(sides) < rule.pack_size or len(mates_m) >= rule.pack_size + covering
+        verb, (name, (dx, dy)) = "covering" if covering else "hunting", _SIDES[side]
+        if self._stands_off(prey_m, ringing >= rule.pack_size, goal.time_s):
+            verb, goal.target_m = "flushing", (x_m + STAND_OFF_M * dx, y_m + STAND_OFF_M * dy)
+        return f"{verb} {prey.name} from the {name}"
+
+    def _stands_off(self, prey_m: Point, ringed: bool, now_s: float) -> bool:
+        if not ringed or math.dist(prey_m, self._pinned_m) > PINNED_M or now_s < self._pinned_s:
+            self._pinned_m, self._pinned_s = prey_m, now_s
+        elif now_s - self._pinned_s > STALEMATE_S:
+            self._stand_off_s = self._pinned_s = now_s
+        return 0 <= now_s - self._stand_off_s < STAND_OFF_S

@@ -1,0 +1,66 @@
+"""From the scenario's `policy` to the pilot of each robot."""
+
+import runpy
+from pathlib import Path
+
+from falcon_pkg import Pack, ScriptedSides, Team
+from falcon_pkg.strategies import find_strategy
+from falcon_pkg.team import SHIPPED
+from packhunt.hunt.baselines import ConstantBearing, PurePursuit
+from packhunt.hunt.controller import PolicyController
+from packhunt.hunt.learning import Learner
+from packhunt.hunt.pilot import Pilot
+from packhunt.hunt.predator import Predator
+from packhunt.hunt.prey import GridPrey, Prey
+from packhunt.scenario.base import KeyProblem
+from packhunt.scenario.pursuit import PursuitScenario, Robot
+
+GUIDANCE_LAWS = {"pure-pursuit": PurePursuit, "constant-bearing": ConstantBearing}
+NAMED_POLICIES = [*SHIPPED, "untrained", "scripted-sides", *GUIDANCE_LAWS]
+
+
+def make_pilot(scenario: PursuitScenario, robot: Robot, seed: int) -> Pilot:
+    if robot.role == "prey":
+        return (Prey if scenario.prey_behaviour == "paper" else GridPrey)(scenario, robot, seed)
+    if scenario.policy.endswith(".py"):
+        return _outside_pilot(scenario, robot)
+    if scenario.policy in GUIDANCE_LAWS:
+        return GUIDANCE_LAWS[scenario.policy](scenario, robot)
+    if scenario.policy == "scripted-sides":
+        return Predator(scenario, robot, ScriptedSides())
+    team = _load_team(scenario)
+    learner = Learner(scenario, robot, team, seed) if scenario.learning.enabled else None
+    return Predator(scenario, robot, team, learner)
+
+
+def _outside_pilot(scenario: PursuitScenario, robot: Robot) -> Pilot:
+    """Each robot runs the file afresh, so a policy may keep state in it."""
+    try:
+        names = runpy.run_path(scenario.policy)
+        if isinstance(pack := names.get("pack"), Pack):
+            return Predator(scenario, robot, pack)
+        if callable(act := names.get("act")):
+            return PolicyController(scenario, robot, act)
+    except Exception as error:
+        raise KeyProblem("policy", f"{scenario.policy} does not run: {error!r}") from None
+    advice = "define `act(observation)`, or assign a falcon_pkg.Pack to `pack`"
+    raise KeyProblem("policy", f"{scenario.policy} holds no policy; {advice}")
+
+
+def _load_team(scenario: PursuitScenario) -> Team:
+    try:
+        strategy = None if scenario.strategy is None else find_strategy(scenario.strategy)
+    except ValueError as error:
+        raise KeyProblem("strategy", str(error)) from None
+    if scenario.policy == "untrained":
+        return Team(strategy or "sides")
+    if scenario.policy not in SHIPPED and not Path(scenario.policy).is_file():
+        raise KeyProblem(
+            "policy",
+            f"there is no file {scenario.policy}; make it with `packhunt train pursuit --out "
+            f"FILE`, or use one of {', '.join(NAMED_POLICIES)}",
+        )
+    try:
+        return Team.load(scenario.policy, strategy)
+    except (OSError, ValueError) as error:
+        raise KeyProblem("policy", str(error)) from None

@@ -1,0 +1,83 @@
+"""Keeps a simulation on this host and in a ROS domain of its own, and real robots out of those."""
+
+import os
+import socket
+
+from packhunt.core.errors import InputError
+from packhunt.ros.graph.run import Run
+
+SIMULATION_DOMAINS = range(77, 101)
+# Each of these can lead DDS to other hosts or across domains.
+_WAYS_OUT = (
+    "ROS_STATIC_PEERS",
+    "ROS_DISCOVERY_SERVER",
+    "ROS_SUPER_CLIENT",
+    "ROS_LOCALHOST_ONLY",
+    "FASTRTPS_DEFAULT_PROFILES_FILE",
+    "FASTDDS_DEFAULT_PROFILES_FILE",
+    "CYCLONEDDS_URI",
+)
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}  # A dozen thread pools would fight for the cores.
+
+
+class Lab:
+    """The network as the user's shell has it."""
+
+    def __init__(self) -> None:
+        self.id, kept = _shell_domain(), SIMULATION_DOMAINS
+        if self.id in kept:
+            raise InputError(
+                f"ROS_DOMAIN_ID={self.id}: simulations use domains {kept[0]} to {kept[-1]}, and "
+                "could move a real robot in one; give the lab another"
+            )
+        self.notice = f"Real robots, in ROS domain {self.id}. None moves before `packhunt arm`."
+        self.environment = os.environ | _ONE_THREAD
+
+
+class Domain:
+    """The first domain that neither the user's shell nor another simulation is in.
+
+    It is held by a socket with an abstract name, which the kernel frees however we end.
+    """
+
+    def __init__(self) -> None:
+        self._hold = socket.socket(socket.AF_UNIX)
+        self.id = next(filter(self._take, SIMULATION_DOMAINS), 0)
+        if not self.id:
+            raise InputError(f"{len(SIMULATION_DOMAINS)} simulations are running; end one first")
+
+    @property
+    def notice(self) -> str:
+        return f"Simulating on this host only. To look in: export ROS_DOMAIN_ID={self.id}"
+
+    @property
+    def environment(self) -> dict[str, str]:
+        environment = {key: value for key, value in os.environ.items() if key not in _WAYS_OUT}
+        if environment.get("ROS_DISTRO") == "humble":  # It predates the discovery range.
+            environment["ROS_LOCALHOST_ONLY"] = "1"
+        return environment | {
+            "ROS_DOMAIN_ID": str(self.id),
+            "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+            **_ONE_THREAD,
+        }
+
+    def _take(self, domain: int) -> bool:
+        if _shell_domain() == domain:
+            return False
+        try:
+            self._hold.bind(f"\0packhunt-domain-{domain}")
+        except OSError:
+            return False
+        return True
+
+
+def network_for(run: Run) -> Domain | Lab:
+    return Domain() if run.simulated else Lab()
+
+
+def _shell_domain() -> int:
+    text = os.environ.get("ROS_DOMAIN_ID", "").strip() or "0"
+    try:  # As C's strtoul reads it, where a leading zero means octal.
+        return int(text, 8 if text.startswith("0") and text.isdigit() else 0)
+    except ValueError:
+        raise InputError(f"ROS_DOMAIN_ID={text}: set it to a whole number") from None

@@ -1,0 +1,46 @@
+"""The station's nodes for a virtual prey's body, and for a prey that is only tracked."""
+
+from typing import Any
+
+from packhunt.core import from_ros
+from packhunt.hunt.bodiless import TrackedPrey, VirtualBase
+from packhunt.ros.graph.loading import load_pursuit
+from packhunt.ros.graph.run import Run
+from packhunt.ros.nodes import convert, topics
+from packhunt.ros.nodes.base import BaseNode
+from packhunt.ros.nodes.sensors import SensorTopics
+from packhunt.ros.nodes.subscriptions import POSE_TYPES, AnyType
+from packhunt.senses.frames import is_private, on_field
+
+
+class VirtualNode(BaseNode):
+    def __init__(self, run: Run, name: str) -> None:
+        super().__init__("virtual", name, wall_clock=True)
+        scenario = load_pursuit(run)
+        robot = scenario.robot(name)
+        start = scenario.starts(run.seed, hunt=0)[scenario.robots.index(robot)]
+        base, sensors = VirtualBase(robot.body, start), SensorTopics(self, robot)
+
+        def tick() -> None:
+            odometry = base.step(self.now_s)
+            sensors.send_odometry(odometry)
+            sensors.send_pose(odometry.pose)
+
+        commands = topics.Topic(robot.topic("cmd_vel"), topics.COMMAND.type)
+        self.listen(commands, lambda m: base.command(from_ros.twist(m.twist), self.now_s))
+        self.follow_clock(tick)
+
+
+class TrackedNode(BaseNode):
+    def __init__(self, run: Run, name: str) -> None:
+        super().__init__("tracked", name, wall_clock=True)
+        scenario = load_pursuit(run)
+        prey, send = TrackedPrey(name, scenario.safety.pose_timeout_s), self.sender(topics.TEAM)
+        member = scenario.fleet(run.timing).member(name)
+
+        def on_pose(message: Any) -> None:
+            if not is_private(message.header.frame_id):
+                prey.on_pose(on_field(from_ros.pose(message), member), self.now_s)
+
+        AnyType(self, scenario.robot(name).topic("pose"), POSE_TYPES, on_pose)
+        self.follow_clock(lambda: send(convert.json_message(prey.report(self.now_s))))

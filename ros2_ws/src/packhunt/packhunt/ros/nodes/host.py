@@ -1,0 +1,63 @@
+"""Spins the nodes of one process until they are done or told to stop."""
+
+import gc
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+
+import rclpy
+from rclpy.signals import SignalHandlerOptions
+from setproctitle import setproctitle
+
+from packhunt.core.errors import COULD_NOT_START, InputError, RunError
+from packhunt.ros.graph.plan import NodeProcess
+from packhunt.ros.graph.run import Run
+from packhunt.ros.nodes.base import BaseNode
+
+try:  # A third of the default executor's cost, but absent from Humble.
+    from rclpy.experimental import EventsExecutor as Executor
+except ImportError:
+    from rclpy.executors import SingleThreadedExecutor as Executor
+
+POLL_S = 0.05
+TEARDOWN_S = 5
+
+
+def host(
+    process: NodeProcess,
+    create: Callable[[Run, str], BaseNode],
+    run: Run,
+    stopping: Callable[[], bool],
+) -> int:
+    rclpy.init(args=[process.kind], signal_handler_options=SignalHandlerOptions.NO)
+    # For `ps`, where a fork would show as the runner. Not sooner: ROS names its log file by it.
+    words = "packhunt.nodes", process.kind, *process.robots, f"--parent {os.getppid()}"
+    setproctitle(" ".join(filter(None, words)))
+    nodes: list[BaseNode] = []
+    executor = Executor()
+    try:
+        for robot in process.robots or [""]:
+            nodes.append(create(run, robot))
+            executor.add_node(nodes[-1])
+        gc.freeze()  # Or a full collection walks every import in the middle of a tick.
+        # Always with a timeout: without one, rclpy 9.1's EventsExecutor spins and never fires.
+        while not (stopping() or nodes[0].done):
+            executor.spin_once(POLL_S)
+        end_s = time.monotonic() + nodes[0].linger_s
+        while time.monotonic() < end_s:
+            executor.spin_once(POLL_S)
+    except (InputError, RunError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1 if nodes else COULD_NOT_START
+    finally:
+        for node in nodes:
+            node.close()
+        # All that matters is done. rclpy's teardown has been seen to hang, and must not keep us.
+        signal.alarm(TEARDOWN_S)
+        executor.shutdown()
+        for node in nodes:
+            node.destroy_node()
+        rclpy.shutdown()
+    return 0

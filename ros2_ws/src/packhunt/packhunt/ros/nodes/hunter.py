@@ -1,0 +1,53 @@
+"""The supervisor of a robot in a hunt: it hears the team, and sets a pilot's goal."""
+
+from typing import Any
+
+from packhunt.core import from_ros
+from packhunt.core.messages import Report
+from packhunt.hunt.mission import Hunt, negotiation_for
+from packhunt.messages import HuntState
+from packhunt.ros.graph.loading import load_pursuit
+from packhunt.ros.graph.motors import Motors
+from packhunt.ros.graph.run import Run
+from packhunt.ros.nodes import convert, topics
+from packhunt.ros.nodes.sabotage import is_down
+from packhunt.ros.nodes.supervisor import SupervisorNode
+from packhunt.sim.faults import Faults, Radio
+
+
+class HunterNode(SupervisorNode):
+    def __init__(self, run: Run, name: str) -> None:
+        scenario = load_pursuit(run)
+        self._hunt = Hunt(scenario, name, negotiation_for(scenario, scenario.fleet(run.timing)))
+        self._faults, self._awake = Faults(scenario, name), True
+        self._radio = Radio(self._faults, f"{run.seed} {name}")
+        supervisor, wiring = self._hunt.supervisor, scenario.robot(name).hardware
+        names = dict(wiring.topics) | {"joy": scenario.gamepad.full_topic}
+        inputs = self._radio.before(supervisor.inputs)
+        super().__init__(supervisor, inputs, name, names, Motors.of_wheels(wiring))
+        self._send_report, self._send_goal = self.sender(topics.TEAM), self.sender(topics.GOAL)
+        self.listen_json(topics.HUNT, HuntState, self._on_hunt)
+        self.listen_json(topics.TEAM, Report, self._on_report, depth=2 * len(scenario.robots))
+        self.listen(topics.WANTED, self._on_wanted)
+
+    def tick(self) -> None:
+        self._awake = not is_down(self._faults, "supervisor", self.now_s)
+        if self._awake:
+            self._radio.deliver(self.now_s)
+            super().tick()
+
+    def tell(self, report: Report) -> None:
+        self._send_goal(convert.json_message(self._hunt.goal))  # First: the motors wait on it.
+        self._send_report(convert.json_message(report))
+
+    def _on_hunt(self, state: HuntState) -> None:
+        self._faults.on_hunt(state)
+        self.receive("/hunt", state)
+
+    def _on_report(self, report: Report) -> None:
+        if report.name in self.supervisor.fleet.index:
+            self.receive("/team", report, report.name)
+
+    def _on_wanted(self, message: Any) -> None:
+        if self._awake:
+            self.answer(from_ros.twist(message))

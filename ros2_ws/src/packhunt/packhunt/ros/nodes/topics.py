@@ -1,0 +1,54 @@
+"""Every topic, with its type. A name without a leading slash is in a robot's namespace."""
+
+from typing import Any, NamedTuple
+
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import PoseStamped, TwistStamped
+from nav_msgs.msg import Odometry
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import BatteryState, Imu, JointState, Joy, LaserScan
+from std_msgs.msg import Bool, Empty, Float32, Header, String
+
+
+class Topic(NamedTuple):
+    name: str
+    type: Any
+
+    def of(self, robot: str) -> "Topic":
+        return Topic(f"/{robot}/{self.name}", self.type)
+
+
+CLOCK = Topic("/clock", Clock)
+TEAM = Topic("/team", String)
+HUNT = Topic("/hunt", String)
+TRUTH = Topic("/truth", String)
+EXPERIENCE = Topic("/experience", String)
+ESTOP_ALL = Topic("/estop", Bool)
+RESET_ALL = Topic("/estop_reset", Empty)
+PAUSE = Topic("/pause", Bool)
+ARM = Topic("/arm", Float32)
+ARM_ON_MARKS = Topic("/arm_on_marks", Float32)
+JOY = Topic("/joy", Joy)
+RECORDING = Topic("/recording", Bool)
+
+POSE = Topic("pose", PoseStamped)
+ODOM = Topic("odom", Odometry)
+SCAN = Topic("scan", LaserScan)
+BATTERY = Topic("battery_state", BatteryState)
+BUMPER = Topic("bumper", Bool)
+FAULT = Topic("fault", String)
+ESTOP = Topic("estop", Bool)
+RESET = Topic("estop_reset", Empty)
+GOAL = Topic("orders", String)
+WANTED = Topic("cmd_vel_wanted", TwistStamped)
+COMMAND = Topic("cmd_vel", TwistStamped)
+HEARTBEAT = Topic("watchdog", Header)
+NEEDS = Topic("needs", DiagnosticArray)
+JOINTS = Topic("joint_states", JointState)
+FALLEN = Topic("fallen", Bool)
+IMU = Topic("imu", Imu)
+EFFORT_WANTED = Topic("effort_wanted", JointState)
+EFFORT = Topic("effort", JointState)
+
+TYPES = {t.name.lstrip("/"): t.type for t in list(vars().values()) if isinstance(t, Topic)}
+SHARED = (CLOCK, TEAM, HUNT, TRUTH, EXPERIENCE, ESTOP_ALL, RESET_ALL, PAUSE, ARM, ARM_ON_MARKS)

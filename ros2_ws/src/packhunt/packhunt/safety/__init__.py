@@ -1,0 +1,1 @@
+"""What takes speed away: the filter, arming and the watchdog."""

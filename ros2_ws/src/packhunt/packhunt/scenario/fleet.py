@@ -1,0 +1,101 @@
+"""All that a supervisor is told of itself, its teammates and the floor, whatever their mission."""
+
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, ValidationInfo, model_validator
+
+from packhunt.core.timing import Timing
+from packhunt.description import ROBOT_TYPES, Lidar, RobotType, robot_type
+from packhunt.floor.floor import Floor
+from packhunt.readings import ORIGIN, Pose
+from packhunt.scenario.base import Number, Section
+from packhunt.scenario.needs import Energy, Needs, Safety
+
+
+def _known_type(name: str, info: ValidationInfo) -> str:
+    """A shipped name, or else the absolute path of a description that can be read."""
+    if name not in ROBOT_TYPES:
+        path = (info.context or Path()) / Path(name).expanduser()
+        if not os.path.isfile(path):  # noqa: PTH113 (`is_file` raises on an overlong name)
+            raise ValueError(
+                f"there is no robot type '{name}'; use {', '.join(ROBOT_TYPES)}, "
+                "or the path of a URDF or xacro file"
+            )
+        name = str(path.absolute())
+    robot_type(name)
+    return name
+
+
+TypeName = Annotated[str, AfterValidator(_known_type)]
+
+
+class PoseSource(Section):
+    """The shared-frame pose. The simulator makes it this poor, and the filter allows for it."""
+
+    noise_m: Number = Field(default=0.005, ge=0, le=0.2)
+    noise_rad: Number = Field(default=0.01, ge=0, le=0.2)
+    delay_s: Number = Field(default=0.05, ge=0, le=1)
+    source: Literal["tracker", "amcl", "marks"] = "tracker"
+    origin_m: tuple[Number, Number] = (0.0, 0.0)
+    origin_deg: Number = 0.0
+    """Where the field's corner and x axis lie in the tracker's or the map's frame."""
+    blind_m: Annotated[Number, Field(gt=0)] | None = None
+    """How far a robot may drive on odometry alone."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _coarser_without_a_tracker(cls, data: object) -> object:
+        if isinstance(data, dict) and data.get("source") in ("amcl", "marks"):
+            return {"noise_m": 0.03, "noise_rad": 0.03, **data}
+        return data
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    name: str
+    body: RobotType
+    lidar: Lidar | None
+    speed_limit_mps: float
+    gauge: tuple[float, float] | None
+    """The `percentage` that its base gives when empty and when full, if it gives any."""
+    pose: PoseSource | None = None
+    """None if it has no pose but its odometry's."""
+    origin: Pose = ORIGIN
+    """The shared frame's, in the tracker's."""
+    marker: Pose = ORIGIN
+    """Where the tracker's marker sits on it."""
+    mark: Pose | None = None
+    """Where it stands when it is armed on its mark."""
+    recharges: bool = True
+    solid: bool = True
+    """A virtual robot can hit nothing."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fleet:
+    members: list[Member]
+    timing: Timing
+    safety: Safety
+    energy: Energy
+    needs: Needs
+    floor: Floor = field(default_factory=Floor)
+    to_park_m: float = 0.0
+    """With no dock, how far a robot may have to drive to have its battery swapped."""
+    fingerprint: str = ""
+    """Of all that its computers must agree on before they arm."""
+    deadman_button: int | None = None
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {member.name: index for index, member in enumerate(self.members)}
+
+    @cached_property
+    def fastest_mps(self) -> float:
+        return max(member.speed_limit_mps for member in self.members)
+
+    def member(self, name: str) -> Member:
+        return self.members[self.index[name]]

@@ -1,0 +1,26 @@
+"""From a base's own `percentage` to a charge where 0 is the point at which it stops."""
+
+import math
+
+SWAP_STEP = 0.25
+OVER_FULL = 1.3
+
+
+class Gauge:
+    """`scale` is what the base reads when empty and when full."""
+
+    def __init__(self, scale: tuple[float, float], smoothing_s: float = 0.0) -> None:
+        self._scale, self._smoothing_s = scale, smoothing_s
+        self._charge, self._read_s = math.nan, 0.0
+
+    def charge(self, percentage: float, now_s: float) -> float:
+        """NaN for a reading that is on another scale, or none."""
+        empty, full = self._scale
+        if not 0 <= percentage <= OVER_FULL * full:
+            return math.nan
+        found = max(0.0, min((percentage - empty) / (full - empty), 1.0))
+        if self._smoothing_s and abs(found - self._charge) < SWAP_STEP:
+            weight = 1 - math.exp(-abs(now_s - self._read_s) / self._smoothing_s)
+            found = self._charge + weight * (found - self._charge)
+        self._charge, self._read_s = found, now_s
+        return found

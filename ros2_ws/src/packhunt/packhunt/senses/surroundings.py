@@ -1,0 +1,51 @@
+"""The few things near a robot that its pilot should steer round."""
+
+import math
+
+import numpy as np
+
+from packhunt.core.compiled import Table, compiled
+from packhunt.core.shapes import RADIUS, X, Y
+from packhunt.readings import Floats, carried
+
+RANGE_M = 0.9
+SECTORS = 24
+
+
+@compiled
+def nearby(
+    robots: Table,
+    me: int,
+    returns: Table,
+    return_radius_m: float,
+    x_m: float,
+    y_m: float,
+    yaw_rad: float,
+    odom_x_m: float,
+    odom_y_m: float,
+    odom_yaw_rad: float,
+) -> Floats:
+    """x, y and radius in the shared frame: robots in range, and each sector's nearest return."""
+    found, count = np.empty((len(robots) + SECTORS, 3)), 0
+    for index in range(len(robots)):
+        dx_m, dy_m, radius_m = robots[index, X] - x_m, robots[index, Y] - y_m, robots[index, RADIUS]
+        if dx_m * dx_m + dy_m * dy_m < (RANGE_M + radius_m) ** 2 and index != me:
+            found[count, 0], found[count, 1], found[count, 2] = x_m + dx_m, y_m + dy_m, radius_m
+            count += 1
+    sectors = found[len(robots) :]  # Until they are moved up: x, y and range.
+    for sector in range(SECTORS):
+        sectors[sector, 2] = RANGE_M
+    for index in range(len(returns)):
+        dx_m, dy_m = returns[index, X] - odom_x_m, returns[index, Y] - odom_y_m
+        range_m = math.sqrt(dx_m * dx_m + dy_m * dy_m)
+        if range_m < RANGE_M:
+            best = sectors[int((math.atan2(dy_m, dx_m) / (2 * math.pi) + 1) * SECTORS) % SECTORS]
+            if range_m < best[2]:
+                best[0], best[1], best[2] = returns[index, X], returns[index, Y], range_m
+    pose, odometry = (x_m, y_m, yaw_rad), (odom_x_m, odom_y_m, odom_yaw_rad)
+    for sector in range(SECTORS):
+        if sectors[sector, 2] < RANGE_M:
+            at = carried(pose, odometry, (sectors[sector, 0], sectors[sector, 1], 0.0))
+            found[count, 0], found[count, 1], found[count, 2] = at[0], at[1], return_radius_m
+            count += 1
+    return found[:count]

@@ -1,0 +1,1 @@
+"""Who is heard, and who claims which dock or role."""

@@ -1,0 +1,99 @@
+"""A hunt from above: a picture of the tracks, and an animation. Needs no display."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle, Rectangle
+from PIL import Image
+
+from packhunt.hunt.results import HuntResult
+from packhunt.scenario.arena import Arena
+from packhunt.scenario.pursuit import PursuitScenario
+
+PREDATOR_COLOURS = ("#0072b2", "#009e73", "#7b4fb3", "#56b4e9")
+PREY_COLOUR = "#d55e00"
+MAX_FRAMES = 100
+FRAME_MS = 60
+LAST_FRAME_MS = 1500
+
+
+def draw(scenario: PursuitScenario, result: HuntResult, folder: Path) -> list[Path]:
+    """Write `tracks.png` and `hunt.gif`, and return their paths."""
+    paths = [folder / "tracks.png", folder / "hunt.gif"]
+    scene = _Scene(scenario, result, dpi=150)
+    scene.frame(len(result.track) - 1).save(paths[0])
+    scene = _Scene(scenario, result, dpi=72)
+    steps = np.linspace(0, len(result.track) - 1, min(len(result.track), MAX_FRAMES))
+    palette = scene.frame(len(result.track) - 1).quantize(64, Image.Quantize.MAXCOVERAGE)
+    frames = [
+        scene.frame(round(step)).quantize(palette=palette, dither=Image.Dither.NONE)
+        for step in steps
+    ]
+    durations_ms = [FRAME_MS] * (len(frames) - 1) + [LAST_FRAME_MS]
+    frames[0].save(paths[1], save_all=True, append_images=frames[1:], duration=durations_ms, loop=0)
+    return paths
+
+
+class _Scene:
+    """Draws the arena once, and only the robots for each frame."""
+
+    def __init__(self, scenario: PursuitScenario, result: HuntResult, dpi: int) -> None:
+        self._scenario, self._result = scenario, result
+        self._poses = np.array([poses for _, poses in result.track])
+        self._canvas = FigureCanvasAgg(Figure(figsize=(5.6, 5.8), dpi=dpi))
+        self._axes = self._canvas.figure.add_axes((0.09, 0.08, 0.88, 0.86))
+        _draw_arena(self._axes, scenario.arena)
+        self._canvas.draw()
+        self._background = self._canvas.copy_from_bbox(self._canvas.figure.bbox)
+
+    def frame(self, step: int) -> Image.Image:
+        axes, result, rule = self._axes, self._result, self._scenario.capture
+        before = set(axes.get_children())
+        for index, robot in enumerate(self._scenario.robots):
+            xs, ys, yaws = self._poses[: step + 1, index].T
+            x, y, radius_m = xs[-1], ys[-1], robot.body.radius_m
+            colour = PREY_COLOUR if robot.role == "prey" else PREDATOR_COLOURS[index % 4]
+            for number in range(rule.pack_size) if robot.role == "prey" else ():
+                side = rule.side_m((x, y), number)
+                axes.add_patch(Circle(side, rule.cell_m / 2, fill=False, color=colour, ls=":"))
+            axes.plot(xs, ys, color=colour, marker="o", markevery=[0], ms=4, mfc="white")
+            axes.add_patch(Circle((x, y), radius_m, color=colour, zorder=3))
+            nose = [x, x + radius_m * math.cos(yaws[-1])], [y, y + radius_m * math.sin(yaws[-1])]
+            axes.plot(*nose, color="white", lw=1.2, zorder=4)
+            label = robot.name, (xs[0], ys[0]), (5, 5)
+            axes.annotate(*label, textcoords="offset points", color=colour, size=9)
+        title = f"{result.track[step][0]:.1f} s"
+        if step == len(result.track) - 1:
+            title = f"{result.outcome.capitalize()} after {title}, {result.contacts} contacts"
+        axes.text(0.5, 1.02, title, transform=axes.transAxes, ha="center", size=12)
+        self._canvas.restore_region(self._background)
+        added = [artist for artist in axes.get_children() if artist not in before]
+        for artist in sorted(added, key=lambda artist: artist.get_zorder()):
+            axes.draw_artist(artist)
+            artist.remove()
+        return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
+
+
+def _draw_arena(axes: Axes, arena: Arena) -> None:
+    (width_m, height_m), cell_m = arena.size_m, arena.cell_m
+    axes.set(xlim=(-cell_m, width_m + cell_m), ylim=(-cell_m, height_m + cell_m), aspect="equal")
+    axes.set(xlabel="x (m); the prey escapes into the shaded cells", ylabel="y (m)")
+    axes.spines[:].set(linewidth=3, color="0.3")
+    axes.add_patch(Rectangle((0, 0), width_m, height_m, color="#fbe9dc", lw=0))
+    inner_m = width_m - 2 * cell_m, height_m - 2 * cell_m
+    axes.add_patch(Rectangle((cell_m, cell_m), *inner_m, color="white", lw=0))
+    grid = {"colors": "0.88", "linewidths": 0.6, "zorder": 1}
+    axes.vlines(np.arange(arena.cells[0] + 1) * cell_m, 0, height_m, **grid)  # type: ignore[arg-type]
+    axes.hlines(np.arange(arena.cells[1] + 1) * cell_m, 0, width_m, **grid)  # type: ignore[arg-type]
+    for dock_m in arena.docks_m:
+        axes.plot(*dock_m, marker="P", color="#e6b800", ms=11, zorder=2)
+    for obstacle in arena.obstacles:
+        x, y, half_x, half_y, radius_m = obstacle.shape
+        box = Rectangle((x - half_x, y - half_y), 2 * half_x, 2 * half_y)
+        patch = Circle((x, y), radius_m) if radius_m else box
+        patch.set(color="0.3" if obstacle.mapped else "0.65", zorder=2)
+        axes.add_patch(patch)

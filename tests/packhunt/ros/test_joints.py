@@ -1,0 +1,53 @@
+"""A BSAC policy over the ROS graph."""
+
+import json
+import os
+import signal
+
+import numpy as np
+import pytest
+
+from packhunt.ros.graph.loading import load_joints
+from packhunt.ros.graph.run import Run
+from packhunt.scenario.shipped import SHIPPED
+from packhunt.sim.joints_loop import JointsLoop
+
+pytestmark = pytest.mark.xdist_group("whole_graphs")  # Each takes every core.
+
+
+def test_the_hopper_keeps_its_return_with_joint_states_shuffled(start, tmp_path):
+    text = SHIPPED["hopper"].read_text().replace("shuffle_joints: false", "shuffle_joints: true")
+    (tmp_path / "shuffled.yaml").write_text(text)
+    status, stdout, stderr = start("shuffled.yaml --json").finish()
+    (in_process,) = JointsLoop(load_joints(Run(scenario="hopper"))).results(1)
+    assert status == 0, stderr
+    assert json.loads(stdout)["mean_return"] > max(0.9 * in_process.total_reward, 2500)
+
+
+def test_a_killed_controller_leaves_damping_and_a_killed_guard_zero(start, probe_in):
+    from packhunt.ros.nodes.topics import EFFORT, JOINTS
+
+    graph = start("hopper --speed 0.5 --hunts 100")
+    probe = probe_in(graph.domain_id)
+    efforts, joints = (probe.listen(topic.of("hopper")) for topic in (EFFORT, JOINTS))
+
+    def stamp(message):
+        return message.header.stamp.sec, message.header.stamp.nanosec
+
+    # Judged on all that was heard, since the probe may lag and each topic by a different amount.
+    def damped_ticks():
+        speeds = {stamp(m): np.array(m.velocity) for m in joints if max(map(abs, m.velocity)) > 0.1}
+        pairs = ((m.effort, speeds[stamp(m)]) for m in efforts if stamp(m) in speeds)
+        return sum(np.abs(effort + 10 * speed).max() < 1e-9 for effort, speed in pairs)
+
+    def zeros():
+        return [list(m.effort) for m in efforts if m.header.frame_id == "watchdog"]
+
+    probe.wait_for(lambda: efforts and joints and max(map(abs, joints[-1].velocity)) > 1)
+    before = damped_ticks()
+    os.kill(graph.nodes()["controller hopper"], signal.SIGKILL)
+    probe.wait_for(lambda: probe.spin(0.2) or damped_ticks() >= before + 5)
+    before = len(zeros())
+    os.kill(graph.nodes()["guard hopper"], signal.SIGKILL)
+    probe.wait_for(lambda: probe.spin(0.2) or len(zeros()) > before)
+    assert zeros()[-1] == [0, 0, 0]
