@@ -1,6 +1,8 @@
 """What a body reports and is told, free of ROS. SI units, x forward, yaw counter-clockwise."""
 
 import math
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +12,8 @@ Floats = NDArray[np.float64]
 Point = tuple[float, float]
 Vector = tuple[float, float, float]
 
+SANE = 1e9
+"""A reading is below this: finite, and so small that no sum of them overflows."""
 CONTROL_PERIOD_S = 0.05
 MAX_STAMP_AGE_S = 1.0
 
@@ -27,6 +31,8 @@ class Pose(NamedTuple):
         return Pose(*carried(self, start, end))
 
 
+pose_of: Callable[[Iterable[float]], Pose] = partial(tuple.__new__, Pose)
+"""In half the time of a call to `Pose`."""
 ORIGIN = Pose(0.0, 0.0, 0.0)
 
 
@@ -35,6 +41,7 @@ class Twist(NamedTuple):
     turn_radps: float
 
 
+twist_of: Callable[[Iterable[float]], Twist] = partial(tuple.__new__, Twist)
 STOP = Twist(0.0, 0.0)
 
 
@@ -90,8 +97,3 @@ def wrap(angle_rad: float) -> float:
 
 def all_finite(*values: float) -> bool:
     return all(map(math.isfinite, values))
-
-
-def is_sane(*values: float) -> bool:
-    """Finite, and small enough that no sum of them overflows."""
-    return math.hypot(*values) < 1e9

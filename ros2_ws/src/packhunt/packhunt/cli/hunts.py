@@ -1,5 +1,6 @@
 """`packhunt run` and `packhunt eval`: the same hunts, on the ROS graph and without it."""
 
+import gc
 import time
 from contextlib import suppress
 from dataclasses import asdict
@@ -129,6 +130,8 @@ def evaluate(
         _make_folder(pictures, loaded)
         loop = loop_for(loaded, seed, pictures is not None, request.timing)
     results: list[Any] = []
+    gc.freeze()
+    gc.set_threshold(100_000)  # A tick makes many objects and no cycles.
     began_s = time.perf_counter()
     with exit_on(RunError, status=1), progress() as bar, suppress(KeyboardInterrupt):
         for result in bar.track(loop.results(hunts), hunts, description="simulating"):

@@ -5,6 +5,7 @@ so no control tick ever waits for the compiler.
 """
 
 from collections.abc import Callable
+from functools import partial
 from inspect import get_annotations
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast, get_type_hints
 
@@ -23,6 +24,7 @@ Ranges = Annotated[NDArray[np.float32], numba.f4[::1]]
 
 
 F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
 R = TypeVar("R", bound="Record")
 
 for _shared in (readings.wrap, readings.carried):
@@ -50,14 +52,27 @@ class Record:
 
 
 def compiled(function: F) -> F:
-    """For calls from Python, and from other compiled code."""
+    """It can allocate nothing, and so counts no references."""
     given = (kind for name, kind in get_annotations(function).items() if name != "return")
-    return cast(F, numba.njit(tuple(map(_numba_type, given)), cache=True)(function))
+    njit: Any = numba.njit
+    return cast(F, njit(tuple(map(_numba_type, given)), cache=True, _nrt=False)(function))
+
+
+def bound(function: Callable[..., T], *arrays: Any) -> Callable[..., T]:
+    """A compiled function with its first arguments given, at a third of the cost of a call.
+
+    Their types are checked now, and none ever again: any further array must be as annotated.
+    """
+    dispatcher: Any = function
+    (types,) = dispatcher.signatures
+    if tuple(map(numba.typeof, arrays)) != types[: len(arrays)]:
+        raise TypeError(f"{function.__name__} takes {types}")
+    return partial(dispatcher.get_overload(types), *arrays)
 
 
 def inlined(function: F) -> F:
     """Plain Python that compiled code may call too. It costs nothing until then."""
-    return register_jitable(forceinline=True)(function)
+    return register_jitable(forceinline=True, _nrt=False)(function)
 
 
 def _dtype(record: type) -> np.dtype[Any]:

@@ -15,7 +15,7 @@ from packhunt.needs.supervisor import Supervisor
 from packhunt.readings import Point, Pose
 from packhunt.scenario.fleet import Fleet
 from packhunt.scenario.pursuit import PursuitScenario
-from packhunt.senses.surroundings import nearby
+from packhunt.senses.surroundings import Surroundings
 from packhunt.team.negotiation import Negotiation
 from packhunt.team.neighbours import Team
 
@@ -50,33 +50,37 @@ class Hunt(Mission):
         self.inputs["/hunt"] = self._on_referee
         self._scenario, self._rule, self._negotiation = scenario, scenario.capture, negotiation
         self._name, self._me = name, negotiation.fleet.index[name]
-        self._predators = [robot.name for robot in scenario.predators]
         self._post_m = scenario.fixed_starts_m[name] if scenario.schedule_s else None
         self._state = Input("word from the referee", REFEREE_TIMEOUT_S, HuntState(0, 0, "placing"))
-        self._deadlock, self._arrived = Deadlock(), True
+        self._deadlock, self._arrived, self._heard = Deadlock(), True, False
+        self._around = Surroundings(negotiation.neighbours.discs, self._me)
         self._pinned_m, self._pinned_s, self._stand_off_s = (math.inf, math.inf), 0.0, -math.inf
         self.supervisor = Supervisor(negotiation.fleet, name, self, negotiation.neighbours)
 
-    def is_cut_off(self, now_s: float) -> bool:
-        heard = self._negotiation.neighbours.team(now_s).by_name
-        return len(heard) <= (self._name in heard) or self._state.fault(now_s) is not None
+    def is_cut_off(self, team: Team, now_s: float) -> bool:
+        self._heard = not self._state.fault(now_s)
+        return len(team.by_name) <= (self._name in team.by_name) or not self._heard
 
-    def work(self, ruling: Ruling, intent: Intent, now_s: float) -> str:
+    def work(self, ruling: Ruling, intent: Intent, team: Team, now_s: float) -> str:
         supervisor, senses = self.supervisor, self.supervisor.senses
         pose = senses.localiser.pose
-        state = _NO_HUNT if self._state.fault(now_s) else self._state.value
+        state = self._state.value if self._heard else _NO_HUNT
         self.goal = goal = Goal(now_s)
         self.claim, self.shortfall, self.parked, self._arrived = NO_CLAIM, False, False, True
         words = "stopped" if ruling.action == "stop" else "waiting"
         if pose:  # Even when halted, so that a robot on a dock keeps its claim to it.
             self.claim = self._negotiation.plan(now_s, state.loose).get(self._name, NO_CLAIM)
         if pose and intent != "hold":
-            team = supervisor.neighbours.team(now_s)
             words = self._choose(goal, intent, state, pose, team)
             if goal.task != "wait":
-                radius_m, odometry = supervisor.filter.return_radius_m(now_s), senses.odometry.value
-                seen = team.discs, self._me, senses.returns.value, radius_m
-                goal.pose, goal.nearby = pose, nearby(*seen, *pose, *odometry.pose)
+                radius_m, odometry = (
+                    supervisor.filter.return_radius_m(team, now_s),
+                    senses.odometry.value,
+                )
+                goal.nearby = self._around.nearby(
+                    senses.returns.value, radius_m, pose, odometry.pose
+                )
+                goal.pose = pose
             me = team.live[self._me]
             if refuge_m := self._deadlock.refuge_m(
                 pose, self._arrived, goal.nearby, me, team, now_s
@@ -104,8 +108,7 @@ class Hunt(Mission):
         if claim.target and (prey := team.by_name.get(claim.target)):
             return self._hunt(goal, prey, team.working_on.get(prey.name, []), pose)
         if self._name in state.loose:
-            heard = filter(None, map(team.by_name.get, self._predators))
-            goal.task, goal.predators_m = "flee", tuple([report.position_m for report in heard])
+            goal.task, goal.predators_m = "flee", team.places_m(self._negotiation.workers)
             return "fleeing"
         if claim.dock is not None:
             name = f"dock {claim.dock + 1}"

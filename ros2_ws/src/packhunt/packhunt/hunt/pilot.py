@@ -22,7 +22,8 @@ class Pilot:
 
     def on_goal(self, goal: Goal) -> Twist:
         if goal.task in ("hunt", "flee"):
-            return self._steering.twist(*self.course(goal), goal)
+            velocity_mps, distance_m = self.course(goal)
+            return self._steering.twist(velocity_mps, distance_m, goal)
         self.rest()
         if goal.task == "wait":
             return STOP
@@ -39,6 +40,8 @@ class Pilot:
         """Close on a point that moves with the goal' target."""
         dx_m, dy_m = goal_m[0] - goal.pose.x_m, goal_m[1] - goal.pose.y_m
         distance_m = math.hypot(dx_m, dy_m)
-        gain_per_s = min(APPROACH_GAIN_PER_S, 2 * self.speed_limit_mps / max(distance_m, 1e-6))
+        gain_per_s, most_mps = APPROACH_GAIN_PER_S, 2 * self.speed_limit_mps
+        if gain_per_s * distance_m > most_mps:
+            gain_per_s = most_mps / distance_m
         along_x, along_y = goal.target_mps
         return (along_x + gain_per_s * dx_m, along_y + gain_per_s * dy_m), distance_m

@@ -6,7 +6,7 @@ steers straight for the cell where that ends.
 """
 
 from falcon_pkg import Pack, View
-from falcon_pkg.grid import Cell
+from falcon_pkg.grid import STAY, Cell
 from packhunt.hunt.learning import Learner
 from packhunt.hunt.pilot import Course, Pilot
 from packhunt.messages import Goal
@@ -23,28 +23,43 @@ class Predator(Pilot):
         self.learner, self._pack = learner, pack
         self._mates = scenario.capture.pack_size - 1
         self._rank = scenario.predators.index(robot) % scenario.capture.pack_size
-        self._planned_for: tuple[View, int] | None = None
+        self._planned_for: object = None
         # Plan once now, so that no control tick waits for the policy's code to compile.
         centre_m = self.arena.centre_m(self.arena.field.centre)
-        self._goal = self._play_ahead(self._view(Goal(0.0, target_m=centre_m)))
+        self._seen = self._view(Goal(0.0, target_m=centre_m))
+        self._ahead = self._play_ahead(self._seen)
 
     def rest(self) -> None:
         if self.learner:
             self.learner.rest()
 
     def course(self, goal: Goal) -> Course:
-        view, learner = self._view(goal), self.learner
+        (prey_x_m, prey_y_m), cell_m, learner = goal.target_m, self.arena.cell_m, self.learner
+        places: list[object] = [
+            goal.side,
+            prey_x_m // cell_m,
+            prey_y_m // cell_m,
+            learner and learner.moves,
+        ]
+        for x_m, y_m in goal.pose[:2], *goal.predators_m:
+            places += (
+                (x_m - prey_x_m + cell_m / 2) // cell_m,
+                (y_m - prey_y_m + cell_m / 2) // cell_m,
+            )
+        if places != self._planned_for:  # Most ticks, nobody has changed cells.
+            self._planned_for, self._seen = places, self._view(goal)
+            self._ahead = self._play_ahead(self._seen)
+        view = self._seen
         whim = learner.observe(view, goal) if learner else None
-        if (key := (view, learner.moves if learner else 0)) != self._planned_for:
-            self._planned_for, self._goal = key, self._play_ahead(view)
-        (x, y), cell_m = view.after(whim).cell if whim else self._goal, self.arena.cell_m
-        prey_x_m, prey_y_m = goal.target_m
-        goal_m = prey_x_m + (x - view.prey[0]) * cell_m, prey_y_m + (y - view.prey[1]) * cell_m
-        return self.approach(goal_m, goal)
+        x, y = view.after(whim).cell if whim else self._ahead
+        point_m = prey_x_m + (x - view.prey[0]) * cell_m, prey_y_m + (y - view.prey[1]) * cell_m
+        return self.approach(point_m, goal)
 
     def _play_ahead(self, view: View) -> Cell:
         for _ in range(MOVES_AHEAD):
-            view = view.after(self._pack.choose(view))
+            if (move := self._pack.choose(view)) == STAY:
+                break
+            view = view.after(move)
         return view.cell
 
     def _view(self, goal: Goal) -> View:

@@ -2,10 +2,10 @@
 
 import math
 
-from packhunt.core.compiled import Record, Table, compiled, inlined
+from packhunt.core.compiled import Record, Table, bound, compiled, inlined
 from packhunt.core.shapes import nearest
 from packhunt.messages import Goal
-from packhunt.readings import Point, Twist, wrap
+from packhunt.readings import Point, Twist, twist_of, wrap
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 
 TURN_GAIN_PER_S = 4.0
@@ -90,17 +90,16 @@ def _steer(
 
 class Steering:
     def __init__(self, scenario: PursuitScenario, robot: Robot) -> None:
-        body, safety, self._fixed = robot.body, scenario.safety, scenario.arena.floor.shapes
-        self._helm = Helm.array(
+        body, safety = robot.body, scenario.safety
+        helm = Helm.array(
             speed_mps=scenario.speed_limit_mps(robot),
             top_mps=body.top_speed_mps,
             turn_radps=body.turn_limit_radps,
             half_track_m=body.track_m / 2,
             margin_m=body.radius_m + safety.clearance_m + BERTH_M + safety.stray_m(body),
         )
+        self._steer = bound(_steer, helm, scenario.arena.floor.shapes)
 
     def twist(self, velocity_mps: Point, distance_m: float, goal: Goal) -> Twist:
         """Follow a velocity for a distance, forwards or backwards, whichever is the lesser turn."""
-        return Twist(
-            *_steer(self._helm, self._fixed, goal.nearby, *goal.pose, *velocity_mps, distance_m)
-        )
+        return twist_of(self._steer(goal.nearby, *goal.pose, *velocity_mps, distance_m))

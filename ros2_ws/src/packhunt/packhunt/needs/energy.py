@@ -74,7 +74,7 @@ class EnergyPlanner:
             for report in team
             if report
             and report.name != self._member.name
-            and self._fleet.member(report.name).recharges
+            and self._fleet.member(report.name).works
             and (report.claim.dock is not None or report.charge < charge)
         ]
         docks = len(self._docks_m)

@@ -11,6 +11,7 @@ probabilities or thresholds; all of those are ours.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Literal, NamedTuple, get_args
 
 from packhunt.needs.situation import Situation
@@ -54,26 +55,31 @@ class Ruling(NamedTuple):
     capability: float
 
 
-_CONTENT = Ruling(_NO_NEEDS, "none", "", None, 1.0)
-
-
 class Hierarchy:
     def __init__(self, features: Sequence[Feature], weights: Mapping[str, float]) -> None:
-        self._features = [(f.probability, f, weights.get(f.name, f.weight)) for f in features]
+        self._features = [(f, weights.get(f.name, f.weight)) for f in features]
+        self._askers = [feature.probability for feature in features]
         self._unmet: set[str] = set()
+        self._last: tuple[list[float], Ruling] | None = None
 
     def rule(self, situation: Situation) -> Ruling:
+        found: list[float] = []
+        try:
+            for ask in self._askers:
+                found.append(ask(situation))
+            if self._last and not self._unmet and found == self._last[0]:
+                return self._last[1]
+        except Exception as error:  # A user's feature must not take the supervisor down.
+            return _failed(self._features[len(found)][0], repr(error))
         pressing: dict[str, list[tuple[Feature, float]]] = {}
-        for probability_of, feature, weight in self._features:
-            try:
-                if probability := probability_of(situation):
-                    if not 0 <= probability <= 1:
-                        raise ValueError(f"a probability of {probability}")
-                    pressing.setdefault(feature.level, []).append((feature, weight * probability))
-            except Exception as error:  # A user's feature must not take the supervisor down.
-                stopped = _NO_NEEDS | {"safety": 1.0}
-                return Ruling(stopped, "safety", f"{feature.name} failed: {error!r}", "stop", 0)
-        return self._weigh(pressing, situation) if pressing or self._unmet else _CONTENT
+        for (feature, weight), probability in compress(
+            zip(self._features, found, strict=True), found
+        ):
+            if not 0 <= probability <= 1:
+                return _failed(feature, f"a probability of {probability}")
+            pressing.setdefault(feature.level, []).append((feature, weight * probability))
+        self._last = found, self._weigh(pressing, situation)
+        return self._last[1]
 
     def _weigh(self, pressing: dict[str, list[tuple[Feature, float]]], s: Situation) -> Ruling:
         needs, capability, met_below = _NO_NEEDS.copy(), 1.0, 1.0
@@ -92,6 +98,10 @@ class Hierarchy:
                 ruling = level if ruling == "none" else ruling
                 action = "stop" if feature.action == "stop" else action or feature.action
         return Ruling(needs, ruling, reason, action, capability)
+
+
+def _failed(feature: Feature, why: str) -> Ruling:
+    return Ruling(_NO_NEEDS | {"safety": 1.0}, "safety", f"{feature.name} failed: {why}", "stop", 0)
 
 
 def _leading(pressing: list[tuple[Feature, float]]) -> Feature:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from packhunt.core.inputs import Inputs
 from packhunt.core.messages import NO_CLAIM, Intent
 from packhunt.needs.hierarchy import Feature, Ruling
+from packhunt.team.neighbours import Team
 
 if TYPE_CHECKING:
     from packhunt.needs.supervisor import Supervisor
@@ -25,11 +26,11 @@ class Mission:
         self.parked = False
         """It is waiting for someone to swap its battery."""
 
-    def is_cut_off(self, now_s: float) -> bool:
+    def is_cut_off(self, team: Team, now_s: float) -> bool:
         """From those whom it cannot work without."""
         return False
 
-    def work(self, ruling: Ruling, intent: Intent, now_s: float) -> str:
+    def work(self, ruling: Ruling, intent: Intent, team: Team, now_s: float) -> str:
         """Called once a tick, after the needs have ruled. Returns its task in words."""
         if ruling.action == "stop":
             return "stopped"

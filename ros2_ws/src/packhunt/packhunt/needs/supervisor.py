@@ -1,13 +1,16 @@
 """One robot's supervisor. It is handed the time, and never reads a clock."""
 
-from packhunt.core.inputs import Input, Inputs
+import math
+from typing import Any
+
+from packhunt.core.inputs import Input, Inputs, first_fault
 from packhunt.core.messages import WORK, Arming, Intent, Report
 from packhunt.needs.energy import EnergyPlanner
 from packhunt.needs.features import load_features
 from packhunt.needs.hierarchy import Hierarchy, Ruling
 from packhunt.needs.mission import Mission
 from packhunt.needs.situation import Situation
-from packhunt.readings import CONTROL_PERIOD_S, STOP, Twist, all_finite
+from packhunt.readings import CONTROL_PERIOD_S, STOP, Twist
 from packhunt.safety.arming import UNREADY, ArmingSwitch
 from packhunt.safety.filter import HALTED, SafetyFilter
 from packhunt.scenario.fleet import Fleet
@@ -41,6 +44,7 @@ class Supervisor:
         self.wanted = Input("command", fleet.safety.command_timeout_s, STOP)
         self._watchdog = Input("heartbeat from the watchdog", fleet.timing.watchdog_timeout_s, True)
         """Without it, nothing would stop the robot if this supervisor died."""
+        self._commanding: list[Input[Any]] = [self.wanted, self._watchdog]
         features = load_features(fleet.needs, self.mission.features)
         self._hierarchy = Hierarchy(features, fleet.needs.weights)
         self._energy = EnergyPlanner(fleet, member)
@@ -54,7 +58,7 @@ class Supervisor:
 
     def on_wanted(self, wanted: Twist, now_s: float) -> Twist:
         """The command to send to the motors in its place."""
-        self.wanted.update(wanted, now_s, all_finite(*wanted))
+        self.wanted.update(wanted, now_s, math.isfinite(wanted[0]) and math.isfinite(wanted[1]))
         return self._command(now_s)
 
     def on_arming(self, arming: Arming, now_s: float) -> None:
@@ -74,9 +78,11 @@ class Supervisor:
         There is no command while wanted ones are arriving, since each gets its own answer.
         """
         senses, mission, arming = self.senses, self.mission, self.arming
-        team, pose = self.neighbours.team(now_s).live, senses.localiser.pose
+        team, pose = self.neighbours.team(now_s), senses.localiser.pose
         if self._ticks % ENERGY_PERIOD_TICKS == 0 and not senses.battery.fault(now_s):
-            self._energy.update(senses.battery.value, pose, senses.wheels.strength, team, now_s)
+            self._energy.update(
+                senses.battery.value, pose, senses.wheels.strength, team.live, now_s
+            )
         self._ticks += 1
         if arming and self.emergency_stop:  # A reset alone must not set a real robot going.
             arming.revoke("disarmed by an emergency stop")
@@ -84,20 +90,20 @@ class Supervisor:
             self.name,
             now_s,
             senses,
-            team,
+            team.live,
             self._verdict,
             self._stale(now_s),
             arming.refusal(now_s) if arming else None,
             self.emergency_stop,
             pose is not None and self.fleet.floor.is_outside_fence(pose.x_m, pose.y_m),
             mission.stuck,
-            mission.is_cut_off(now_s),
+            mission.is_cut_off(team, now_s),
             self._energy.need,
             mission,
         )
         ruling = self._hierarchy.rule(situation)
         self._halted, intent = ruling.action == "stop", self._intent(ruling)
-        words = mission.work(ruling, intent, now_s)
+        words = mission.work(ruling, intent, team, now_s)
         if arming and mission.parked:  # It must not drive off from under someone's hands.
             arming.revoke("parked; swap its battery")
         report = Report(
@@ -105,7 +111,7 @@ class Supervisor:
             now_s,
             "stopped" if self._halted else "ready",
             pose,
-            senses.localiser.doubted or senses.odometry.fault(now_s) is not None,
+            senses.localiser.doubted or (self._halted and senses.odometry.fault(now_s) is not None),
             senses.odometry.value.twist,
             ruling.needs,
             ruling.level,
@@ -127,9 +133,11 @@ class Supervisor:
             self.neighbours.hear(report, now_s)
 
     def _stale(self, now_s: float) -> str | None:
-        wanted = self.wanted.fault(now_s) if self.mission.always_commands else self.wanted.spoiled
+        resting = not (self.mission.always_commands or self.wanted.spoiled)
         return (
-            self.wiring_fault or self.senses.fault(now_s) or wanted or self._watchdog.fault(now_s)
+            self.wiring_fault
+            or self.senses.fault(now_s)
+            or first_fault(self._commanding[resting:], now_s)
         )
 
     def _command(self, now_s: float) -> Twist:
@@ -139,8 +147,7 @@ class Supervisor:
             self._halted
             or self.emergency_stop
             or self.senses.fault(now_s)
-            or self.wanted.fault(now_s)
-            or self._watchdog.fault(now_s)
+            or first_fault(self._commanding, now_s)
             or (arming and arming.refusal(now_s))
         ):
             self._verdict = HALTED

@@ -1,21 +1,22 @@
 """The safety filter: keep clear of walls, robots and whatever the lidar sees, whoever rules."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from packhunt.core.compiled import Record, Table, compiled
-from packhunt.readings import CONTROL_PERIOD_S, ORIGIN, STOP, Twist
+from packhunt.core.compiled import Record, Table, bound, compiled
+from packhunt.readings import CONTROL_PERIOD_S, ORIGIN, STOP, Point, Twist, twist_of
 from packhunt.safety.barrier import safe_speed, within_wheels
 from packhunt.scenario.fleet import Fleet, Member
 from packhunt.senses.senses import Senses
-from packhunt.team.neighbours import Neighbours
+from packhunt.team.neighbours import Neighbours, Team
 
 HEADING_DOUBT_RAD = 0.02
 MAX_DOUBT_RAD = 1.2
 FLOOR, ROBOTS, RETURNS = range(3)
 
 
-class Verdict(NamedTuple):
+@dataclass(slots=True)
+class Verdict:
     command: Twist
     risk: float = 0.0
     """The share of the wanted speed that was not safe."""
@@ -59,7 +60,7 @@ def _filter(
     barred: bool,
     speed_mps: float,
     turn_radps: float,
-) -> tuple[float, float, float, int, int]:
+) -> tuple[Point, float, int, int]:
     """The safe speed and turn, the risk, and the table and row of the hazard that set them."""
     own, flip_rad = limits[0], math.pi if speed_mps < 0 else 0.0
     turn_radps = max(-own.turn_radps, min(turn_radps, own.turn_radps))
@@ -93,7 +94,7 @@ def _filter(
     if safe_rim_mps < rim_mps:
         turn_radps = math.copysign(safe_rim_mps / own.half_track_m, turn_radps)
     risk = 1 - bound_mps / wanted_mps if wanted_mps else 0.0
-    return math.copysign(safe_mps, speed_mps), turn_radps, risk, table, row
+    return (math.copysign(safe_mps, speed_mps), turn_radps), risk, table, row
 
 
 class SafetyFilter:
@@ -102,7 +103,7 @@ class SafetyFilter:
     ) -> None:
         body, safety, source = member.body, fleet.safety, member.pose
         self._fleet, self._senses, self._neighbours = fleet, senses, neighbours
-        self._limits = Limits.array(
+        limits = Limits.array(
             me=fleet.index[member.name],
             speed_mps=member.speed_limit_mps,
             top_mps=body.top_speed_mps,
@@ -117,6 +118,7 @@ class SafetyFilter:
             stray_m=safety.stray_m(body),
             veer_rad=math.atan(body.sideways_error_mps / body.top_speed_mps),
         )
+        self._filter = bound(_filter, limits, fleet.floor.shapes, neighbours.discs)
         # A lidar sees only another robot's lidar, which the rest of that robot overhangs.
         self._overhang_m = max(
             other.body.radius_m + (math.hypot(*other.lidar.offset_m[:2]) if other.lidar else 0.0)
@@ -132,27 +134,24 @@ class SafetyFilter:
         elif self._blind and team.doubted:
             hazard = f"{team.doubted}, whose pose is in doubt, and no lidar to see it by"
         odometry, (_, turning_radps) = senses.odometry.value
-        speed_mps, turn_radps, risk, table, row = _filter(
-            self._limits,
-            self._fleet.floor.shapes,
-            team.discs,
+        command, risk, table, row = self._filter(
             senses.returns.value,
             *senses.localiser.pose or ORIGIN,
             *odometry,
             turning_radps,
             now_s - senses.odometry.arrived_s,
-            self.return_radius_m(now_s),
+            self.return_radius_m(team, now_s),
             hazard != "",
             *wanted,
         )
         if table >= 0:
             hazard = self._name(table, row)
-        return Verdict(Twist(speed_mps, turn_radps), risk, hazard)
+        return Verdict(twist_of(command), risk, hazard)
 
-    def return_radius_m(self, now_s: float) -> float:
+    def return_radius_m(self, team: Team, now_s: float) -> float:
         """While any robot's place is unsure, any return may be that robot, and on the move."""
         senses = self._senses
-        if not (self._neighbours.team(now_s).unsure or senses.localiser.doubted):
+        if not (team.unsure or senses.localiser.doubted):
             return 0.0
         age_s = now_s - senses.returns.arrived_s if len(senses.returns.value) else 0.0
         return self._overhang_m + self._fleet.fastest_mps * age_s

@@ -70,7 +70,8 @@ class Member:
     """Where the tracker's marker sits on it."""
     mark: Pose | None = None
     """Where it stands when it is armed on its mark."""
-    recharges: bool = True
+    works: bool = True
+    """It takes roles and docks. A mission's target does neither."""
     solid: bool = True
     """A virtual robot can hit nothing."""
 

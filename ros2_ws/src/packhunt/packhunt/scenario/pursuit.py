@@ -161,7 +161,7 @@ class PursuitScenario(Section):
             self.speed_limit_mps(robot),
             gauge=(0.0, 1.0),
             pose=self.pose.model_copy(update={"source": "tracker"}),
-            recharges=robot.role == "predator",
+            works=robot.role == "predator",
             solid=solid,
         )
         if not as_wired:

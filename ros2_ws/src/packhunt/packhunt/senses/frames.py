@@ -7,14 +7,12 @@ from packhunt.scenario.fleet import Member
 
 
 def on_field(measured: Pose, member: Member) -> Pose:
-    if member.origin == member.marker == ORIGIN or not math.isfinite(measured.yaw_rad):
+    if not math.isfinite(measured.yaw_rad):
         return measured
     return ORIGIN.carried(member.origin, measured.carried(member.marker, ORIGIN))
 
 
 def as_tracked(pose: Pose, member: Member) -> Pose:
-    if member.origin == member.marker == ORIGIN:
-        return pose
     return member.origin.carried(ORIGIN, pose).carried(ORIGIN, member.marker)
 
 

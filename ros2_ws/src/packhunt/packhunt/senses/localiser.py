@@ -3,8 +3,8 @@
 import math
 from typing import Annotated
 
-from packhunt.core.compiled import Record, compiled, inlined
-from packhunt.readings import MAX_STAMP_AGE_S, Floats, Pose, Vector, carried, wrap
+from packhunt.core.compiled import Record, bound, compiled, inlined
+from packhunt.readings import MAX_STAMP_AGE_S, Floats, Pose, Vector, carried, pose_of, wrap
 from packhunt.scenario.fleet import PoseSource
 
 BLEND = 0.25
@@ -23,7 +23,7 @@ _LOST = {
     "amcl": "AMCL has not placed it; give it an initial pose",
     "marks": "stand it on its mark, then run `packhunt arm --on-marks`",
 }
-Estimate = tuple[float, float, float, bool, bool, float]
+Estimate = tuple[Vector, bool, bool, float]
 """A pose; whether there is one; whether it is displaced; the metres on odometry alone."""
 
 
@@ -53,7 +53,7 @@ def _pose(row: Floats) -> Vector:
 
 @inlined
 def _estimate(t: Track) -> Estimate:
-    return t.pose[0], t.pose[1], t.pose[2], t.placed, t.displaced, t.blind_m
+    return _pose(t.pose), t.placed, t.displaced, t.blind_m
 
 
 @inlined
@@ -136,20 +136,21 @@ class Localiser:
             skew_s=skew_s,
             longest_gap_s=UNCOUNTED_S if source.source == "marks" else math.inf,
         )
+        self._move, self._correct = bound(_move, self._track), bound(_correct, self._track)
 
     def trust(self) -> None:
         """Forget the jumps so far, as when someone has put the robot down elsewhere."""
         self._track["jumped"] = self._track["displaced"] = 0
 
     def on_odometry(self, odometry: Pose, now_s: float) -> None:
-        self._keep(_move(self._track, *odometry, now_s))
+        self._keep(self._move(*odometry, now_s))
 
     def on_pose(self, measured: Pose, true_at_s: float) -> None:
-        self._keep(_correct(self._track, *measured, true_at_s))
+        self._keep(self._correct(*measured, true_at_s))
 
     def _keep(self, estimate: Estimate) -> None:
-        x_m, y_m, yaw_rad, placed, displaced, blind_m = estimate
-        self.pose, self.fault = (Pose(x_m, y_m, yaw_rad), None) if placed else (None, self._lost)
+        pose, placed, displaced, blind_m = estimate
+        self.pose, self.fault = (pose_of(pose), None) if placed else (None, self._lost)
         self.doubted = displaced or blind_m > DOUBT_AFTER_M
         if blind_m > self._most_blind_m:
             self.fault = f"{self._most_blind_m:g} m on odometry alone; {self._lost}"

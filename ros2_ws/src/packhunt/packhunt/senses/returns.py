@@ -7,7 +7,7 @@ import numpy as np
 from packhunt.core.compiled import Ranges, Table, compiled
 from packhunt.core.inputs import Input
 from packhunt.core.shapes import X, Y
-from packhunt.readings import Floats, Pose, Scan, is_sane
+from packhunt.readings import SANE, Floats, Pose, Scan
 from packhunt.scenario.fleet import Member
 from packhunt.scenario.needs import Safety
 
@@ -65,5 +65,5 @@ class Returns(Input[Floats]):
             *odometry.to_world(*lidar.offset_m[:2]),
         )
         self.bad_beams = bad / len(ranges_m) if len(ranges_m) else 1.0
-        good = is_sane(first_rad, step_rad, min_m) and max_m > min_m
+        good = (math.hypot(first_rad, step_rad, min_m) < SANE) and max_m > min_m
         self.update(points[:count], now_s, good and self.bad_beams < MAX_BAD_BEAMS)

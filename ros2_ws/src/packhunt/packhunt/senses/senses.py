@@ -1,9 +1,10 @@
 """A robot's own latest readings, and whether they can be trusted."""
 
 import math
+from typing import Any
 
-from packhunt.core.inputs import Input, Inputs
-from packhunt.readings import ORIGIN, STOP, Battery, Fix, Odometry, Scan, is_sane
+from packhunt.core.inputs import Input, Inputs, first_fault
+from packhunt.readings import ORIGIN, SANE, STOP, Battery, Fix, Odometry, Scan
 from packhunt.scenario.fleet import Fleet, Member, PoseSource
 from packhunt.senses.clock import SenderClock
 from packhunt.senses.frames import is_private, on_field
@@ -32,10 +33,13 @@ class Senses:
         self.fallen = False
         self.base_fault = ""
         """What the base says is wrong with it."""
-        self._member, self._last_way = member, 1.0
+        self._member, self._as_wired, self._last_way = member, timing.as_wired, 1.0
         self._wild_radps = 3 * member.body.top_turn_radps
         self._tracker = SenderClock(timing.clocks_agree, source.delay_s)
         self._gauge = Gauge(member.gauge or (0.0, 1.0), timing.gauge_smoothing_s)
+        self._needed: list[Input[Any]] = [self.odometry, self.returns]
+        if member.pose:  # Without one it makes no trip that its battery must last for.
+            self._needed = [self.odometry, self.shared_pose, self.returns, self.battery]
         self.inputs: Inputs = {
             "odom": self.on_odometry,
             "bumper": self.on_bumper,
@@ -53,16 +57,16 @@ class Senses:
     def on_fix(self, fix: Fix, now_s: float) -> None:
         measured, stamp_s, frame = fix
         if frame != "map" and is_private(frame):
-            self.shared_pose.spoiled = f"its pose is in '{frame[:60]}', which robots do not share"
+            self.shared_pose.spoil(f"its pose is in '{frame[:60]}', which robots do not share")
             return
-        pose = on_field(measured, self._member)
-        self.shared_pose.update(pose, now_s, good := is_sane(*pose))
+        pose = on_field(measured, self._member) if self._as_wired else measured
+        self.shared_pose.update(pose, now_s, good := (math.hypot(*pose) < SANE))
         if good:
             self.localiser.on_pose(pose, now_s - self._tracker.age_s(stamp_s, now_s))
 
     def on_odometry(self, odometry: Odometry, now_s: float) -> None:
         pose, twist = odometry
-        if not is_sane(*pose, *twist):
+        if not (math.hypot(*pose, *twist) < SANE):
             return self.odometry.update(odometry, now_s, good=False)
         # turtlebot3_bringup reports a turn of 140 rad/s whenever its heading wraps.
         if abs(twist.turn_radps) > self._wild_radps:
@@ -86,12 +90,6 @@ class Senses:
             self.returns.on_scan(scan, self.odometry.value.pose, now_s)
 
     def fault(self, now_s: float) -> str | None:
-        if self._member.pose is None:  # Such a robot makes no trip that its battery must last for.
-            return self.odometry.fault(now_s) or self.returns.fault(now_s)
-        return (
-            self.odometry.fault(now_s)
-            or self.shared_pose.fault(now_s)
-            or self.localiser.fault
-            or self.returns.fault(now_s)
-            or self.battery.fault(now_s)
+        return first_fault(self._needed, now_s) or (
+            self.localiser.fault if self._member.pose else None
         )

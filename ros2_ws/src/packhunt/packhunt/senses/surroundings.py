@@ -4,16 +4,17 @@ import math
 
 import numpy as np
 
-from packhunt.core.compiled import Table, compiled
+from packhunt.core.compiled import Table, bound, compiled
 from packhunt.core.shapes import RADIUS, X, Y
-from packhunt.readings import Floats, carried
+from packhunt.readings import Floats, Pose, carried
 
 RANGE_M = 0.9
 SECTORS = 24
 
 
 @compiled
-def nearby(
+def _fill(
+    found: Table,
     robots: Table,
     me: int,
     returns: Table,
@@ -24,9 +25,8 @@ def nearby(
     odom_x_m: float,
     odom_y_m: float,
     odom_yaw_rad: float,
-) -> Floats:
-    """x, y and radius in the shared frame: robots in range, and each sector's nearest return."""
-    found, count = np.empty((len(robots) + SECTORS, 3)), 0
+) -> int:
+    count = 0
     for index in range(len(robots)):
         dx_m, dy_m, radius_m = robots[index, X] - x_m, robots[index, Y] - y_m, robots[index, RADIUS]
         if dx_m * dx_m + dy_m * dy_m < (RANGE_M + radius_m) ** 2 and index != me:
@@ -48,4 +48,17 @@ def nearby(
             at = carried(pose, odometry, (sectors[sector, 0], sectors[sector, 1], 0.0))
             found[count, 0], found[count, 1], found[count, 2] = at[0], at[1], return_radius_m
             count += 1
-    return found[:count]
+    return count
+
+
+class Surroundings:
+    def __init__(self, robots: Floats, me: int) -> None:
+        self._found, self._me = np.empty((len(robots) + SECTORS, 3)), me
+        self._fill = bound(_fill, self._found, robots)
+
+    def nearby(self, returns: Floats, radius_m: float, pose: Pose, odometry: Pose) -> Floats:
+        """x, y and radius in the shared frame: robots in range, and each sector's nearest return.
+
+        They hold until the next call.
+        """
+        return self._found[: self._fill(self._me, returns, radius_m, *pose, *odometry)]

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated
 
-from packhunt.core.compiled import Record, compiled
+from packhunt.core.compiled import Record, bound, compiled
 from packhunt.core.timing import Timing
 from packhunt.description import RobotType
 from packhunt.readings import CONTROL_PERIOD_S, STOP, Floats, Twist
@@ -89,9 +89,10 @@ class Wheels:
             share=1.0,
             seen_s=-math.inf,
         )
+        self._watch = bound(_watch, self._wheels)
 
     def on_odometry(self, twist: Twist, now_s: float) -> None:
-        self.strength = _watch(self._wheels, *self.sent, *twist, now_s)
+        self.strength = self._watch(*self.sent, *twist, now_s)
 
     def match(self, command: Twist) -> Twist:
         """Slow the stronger wheel to suit, so that the robot drives the path that was checked."""

@@ -7,7 +7,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from packhunt.core.compiled import Ranges, Record, Row, Table, compiled
+from packhunt.core.compiled import Ranges, Record, Row, Table, bound, compiled
 from packhunt.description import Lidar
 from packhunt.readings import (
     CONTROL_PERIOD_S,
@@ -17,7 +17,8 @@ from packhunt.readings import (
     Odometry,
     Pose,
     Scan,
-    Twist,
+    pose_of,
+    twist_of,
     wrap,
 )
 from packhunt.scenario.fleet import Fleet
@@ -51,7 +52,7 @@ class Odometer(Record):
 
 @compiled
 def _reckon(
-    odometers: Odometer, wheels: Table, seen: Table, errors: Table, noise: Row, read: Table
+    odometers: Odometer, wheels: Table, noise: Row, read: Table, seen: Table, errors: Table
 ) -> None:
     """Each row of `read` gets a robot's odometry, and then its tracked pose."""
     for robot in range(len(odometers)):
@@ -146,7 +147,8 @@ class Sensors:
         self._bumpers, self._read = [False] * count, np.zeros((count, 8))
         sizes_m = [(*[m.body.wheel_radius_m] * 2, m.body.track_m) for m in fleet.members]
         left_m, right_m, track_m = (sizes_m * self._rng.normal(1, CALIBRATION_ERROR, (count, 3))).T
-        self._odometers = Odometer.array(count, left_m=left_m, right_m=right_m, track_m=track_m)
+        odometers = Odometer.array(count, left_m=left_m, right_m=right_m, track_m=track_m)
+        self._reckon = bound(_reckon, odometers, world.wheels, self._noise, self._read)
         self._scanners = [
             m.lidar and Scanner(world, m.name, m.lidar, self._rng) for m in fleet.members
         ]
@@ -155,14 +157,13 @@ class Sensors:
         """Call once a tick. The lidars take turns, which evens out the load."""
         world, errors = self._world, self._rng.standard_normal((len(self._members), 3))
         self._history.append(world.places.copy())
-        _reckon(self._odometers, world.wheels, self._history[0], errors, self._noise, self._read)
+        self._reckon(self._history[0], errors)
         stamp_s, found = world.time_s - self.pose_delay_s, []
         for robot, row in enumerate(self._read.tolist()):
             member, scanner, turn = self._members[robot], self._scanners[robot], self._reads + robot
-            x_m, y_m, yaw_rad, speed_mps, turn_radps, *tracked = row
             readings: Readings = {}
             if not member.body.legs:
-                readings["odom"] = Odometry(Pose(x_m, y_m, yaw_rad), Twist(speed_mps, turn_radps))
+                readings["odom"] = Odometry(pose_of(row[:3]), twist_of(row[3:5]))
             if scanner and turn % scanner.period_ticks == 0:
                 readings["scan"] = scanner.read()
             if (status_due := turn % STATUS_TICKS == 0) and member.gauge:
@@ -171,8 +172,10 @@ class Sensors:
             if (pressed := world.is_touching(robot)) != self._bumpers[robot] or status_due:
                 readings["bumper"] = self._bumpers[robot] = pressed
             if not member.mark:
-                pose = as_tracked(Pose(*tracked), member) if self._as_wired else Pose(*tracked)
-                readings["pose"] = Fix(pose, stamp_s)
+                pose = pose_of(row[5:])
+                readings["pose"] = Fix(
+                    as_tracked(pose, member) if self._as_wired else pose, stamp_s
+                )
             if world.faults[robot].scheduled:
                 self._spoil(readings, robot)
             found.append(readings)

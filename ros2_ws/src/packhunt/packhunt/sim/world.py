@@ -1,14 +1,15 @@
 """Robots move by their motors alone. Wheels keep their last command, as real ones do."""
 
 import math
+from typing import Any
 
 import mujoco
 import numpy as np
 
 from packhunt.core import shapes
-from packhunt.core.compiled import Column, Record, Row, Table, compiled
+from packhunt.core.compiled import Column, Record, Row, Table, bound, compiled
 from packhunt.messages import HuntState, Truth
-from packhunt.readings import CONTROL_PERIOD_S, Pose, Twist, all_finite
+from packhunt.readings import CONTROL_PERIOD_S, Pose, Twist, pose_of
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.sim.batteries import Batteries
 from packhunt.sim.faults import Faults
@@ -29,19 +30,21 @@ class Base(Record):
     left_speed_at: int
     """The right wheel's are the next."""
     top_radps: float
+    radius_m: float
+    track_m: float
 
 
 @compiled
-def _power(
-    bases: Base, asked_radps: Table, strengths: Table, charges: Column, controls: Row
-) -> None:
+def _power(bases: Base, asked: Table, strengths: Table, controls: Row, charges: Column) -> None:
     for robot in range(len(bases)):
-        base = bases[robot]
+        base, live = (
+            bases[robot],
+            charges[robot] > 0 and math.isfinite(asked[robot, 0] + asked[robot, 1]),
+        )
         for wheel in range(2 if base.left_motor >= 0 else 0):
-            speed_radps = max(-base.top_radps, min(asked_radps[robot, wheel], base.top_radps))
-            controls[base.left_motor + wheel] = (
-                speed_radps * strengths[robot, wheel] * (charges[robot] > 0)
-            )
+            rim_mps = asked[robot, 0] + (wheel - 0.5) * base.track_m * asked[robot, 1]
+            speed_radps = max(-base.top_radps, min(rim_mps / base.radius_m, base.top_radps))
+            controls[base.left_motor + wheel] = speed_radps * strengths[robot, wheel] if live else 0
 
 
 @compiled
@@ -95,12 +98,17 @@ class World:
             left_motor=lefts,
             left_angle_at=self._qpos_at + 7,
             left_speed_at=self._qvel_at + 6,
+            radius_m=[body.wheel_radius_m for body in self._bodies],
+            track_m=[body.track_m for body in self._bodies],
             top_radps=[body.wheel_limit_radps for body in self._bodies],
         )
-        self._state = self.data.qpos, self.data.qvel, self.data.actuator_force
-        self._controls, self._solids = self.data.ctrl, scenario.arena.solids
-        self._work_w, self._asked_radps = np.zeros(len(lefts)), np.zeros((len(lefts), 2))
-        self._strengths = np.ones_like(self._asked_radps)
+        self._work_w, asked = np.zeros(len(lefts)), np.zeros((len(lefts), 2))
+        self._asked: Any = asked.data
+        self._strengths = np.ones_like(asked)
+        self._power = bound(_power, self._bases, asked, self._strengths, self.data.ctrl)
+        state = self.data.qpos, self.data.qvel, self.data.actuator_force
+        self._read = bound(_read, self._bases, *state, self.places, self.wheels, self._work_w)
+        self._gap_m = bound(shapes.least_gap_m, self.places, self._radii_m, scenario.arena.solids)
         # Legs can fall out of the circle that holds them.
         self._closing_mps = (
             math.inf if self.limbs else 4 * max(b.top_speed_mps for b in self._bodies)
@@ -121,7 +129,7 @@ class World:
 
     @property
     def poses(self) -> list[Pose]:
-        return list(map(Pose._make, self.places.tolist()))
+        return list(map(pose_of, self.places.tolist()))
 
     def is_touching(self, robot: int) -> bool:
         return bool(self._touching) and any(self._roots[robot] in pair for pair in self._touching)
@@ -156,11 +164,10 @@ class World:
         self.gap_m = 0.0  # Until it is next worked out.
 
     def command(self, robot: int, twist: Twist) -> None:
-        self.drive(robot, self._bodies[robot].wheel_speeds_radps(twist))
+        self._asked[robot, 0], self._asked[robot, 1] = twist
 
     def drive(self, robot: int, speeds_radps: tuple[float, float]) -> None:
-        asked = self._asked_radps
-        asked[robot, 0], asked[robot, 1] = speeds_radps if all_finite(*speeds_radps) else (0, 0)
+        self.command(robot, self._bodies[robot].twist(*speeds_radps))
 
     def step(self, steps: int = STEPS_PER_TICK) -> None:
         """Advance one control period, or less."""
@@ -171,9 +178,7 @@ class World:
         if self.ticks >= self._drained_ticks:
             self._drained_ticks += BATTERY_TICKS
             self._drain(BATTERY_TICKS * CONTROL_PERIOD_S)
-        _power(
-            self._bases, self._asked_radps, self._strengths, self.batteries.charge, self._controls
-        )
+        self._power(self.batteries.charge)
         for robot, limbs in self.limbs.items():
             limbs.apply(seconds, powered=self.batteries.charge[robot] > 0)
         if self.gap_m > self._closing_mps * seconds:
@@ -219,5 +224,5 @@ class World:
         return int(self.model.body_rootid[self.model.geom_bodyid[geom]]) or -geom
 
     def _look(self) -> None:
-        _read(self._bases, *self._state, self.places, self.wheels, self._work_w)
-        self.gap_m = shapes.least_gap_m(self.places, self._radii_m, self._solids)
+        self._read()
+        self.gap_m = self._gap_m()

@@ -28,7 +28,7 @@ class Roles(Protocol):
 class Negotiation:
     def __init__(self, fleet: Fleet, roles: Roles) -> None:
         self.fleet, self.neighbours, self._roles = fleet, Neighbours(fleet), roles
-        self._workers = {member.name for member in fleet.members if member.recharges}
+        self.workers = frozenset(member.name for member in fleet.members if member.works)
         self._made_for: tuple[int, tuple[str, ...]] | None = None
         self._plan: dict[str, Claim] = {}
 
@@ -39,7 +39,7 @@ class Negotiation:
         return self._plan
 
     def _negotiate(self, team: Team, targets: tuple[str, ...]) -> dict[str, Claim]:
-        workers = [report for name, report in team.by_name.items() if name in self._workers]
+        workers = [report for name, report in team.by_name.items() if name in self.workers]
         workers.sort(key=negotiation_order)
         docks_m, energy = self.fleet.floor.docks_m, self.fleet.energy
         docks = share_docks(workers, docks_m, energy, self._roles.count) if docks_m else {}

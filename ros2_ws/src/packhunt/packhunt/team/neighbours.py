@@ -7,7 +7,7 @@ import numpy as np
 
 from packhunt.core.messages import Report
 from packhunt.core.shapes import RADIUS, X, Y
-from packhunt.readings import Floats
+from packhunt.readings import Point
 from packhunt.scenario.fleet import Fleet
 from packhunt.senses.clock import SenderClock
 
@@ -17,11 +17,9 @@ NOWHERE_M = 1e9
 class Team:
     """The team at one moment, sorted out once for all who ask."""
 
-    def __init__(self, live: list[Report | None], discs: Floats) -> None:
+    def __init__(self, live: list[Report | None]) -> None:
         self.live = live
         """Each robot's report, or None where it has fallen silent or lost its pose."""
-        self.discs = discs
-        """For each robot, a shape that holds it wherever it can have got to since it was seen."""
         self.by_name = {report.name: report for report in live if report}
         self.working_on: dict[str, list[Report]] = {}
         """For each target, those with a role there. One that only covers is not among them."""
@@ -34,6 +32,14 @@ class Team:
                 self.doubted = self.doubted or report.name
         self.unsure = self.doubted is not None or len(self.by_name) < len(live) > 1
         """Some robot may not be where it was last heard to be."""
+        self._places_m: dict[frozenset[str], tuple[Point, ...]] = {}
+
+    def places_m(self, names: frozenset[str]) -> tuple[Point, ...]:
+        """Of those that are heard."""
+        if names not in self._places_m:
+            heard = (report for name, report in self.by_name.items() if name in names)
+            self._places_m[names] = tuple([report.position_m for report in heard])
+        return self._places_m[names]
 
 
 class Neighbours:
@@ -50,10 +56,11 @@ class Neighbours:
         self._clocks = [SenderClock(fleet.timing.clocks_agree) for _ in members]
         self._reports: list[Report | None] = [None] * len(members)
         self._heard_s, self._measured_s = [-math.inf] * len(members), [0.0] * len(members)
-        self._discs = np.zeros((len(members), 5))
-        self._discs[:, [X, Y]] = NOWHERE_M
-        self._cells: Any = self._discs.data  # Python writes single numbers sooner by this.
-        self._team, self._settled_s = Team([], self._discs), math.nan
+        self.discs = np.zeros((len(members), 5))
+        """For each robot, a shape that holds it wherever it can have got to by the last `team`."""
+        self.discs[:, [X, Y]] = NOWHERE_M
+        self._cells: Any = self.discs.data  # Python writes single numbers sooner by this.
+        self._team, self._settled_s = Team([]), math.nan
 
     def hear(self, report: Report, now_s: float) -> None:
         if (index := self._index.get(report.name)) is None:
@@ -80,5 +87,5 @@ class Neighbours:
                     age_s if age_s < self._coast_s else self._coast_s
                 )
                 self._cells[index, RADIUS] = self._radii_m[index] + grown_m
-            self._team, self._settled_s = Team(live, self._discs), now_s
+            self._team, self._settled_s = Team(live), now_s
         return self._team
