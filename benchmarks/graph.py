@@ -16,9 +16,9 @@ from packhunt.core import from_ros
 from packhunt.core.messages import Report
 from packhunt.messages import HuntState
 from packhunt.readings import CONTROL_PERIOD_S, STOP, Battery, Odometry, Pose, Scan
+from packhunt.ros.graph.forking import fork_node
 from packhunt.ros.graph.isolation import Domain
-from packhunt.ros.graph.plan import NodeProcess
-from packhunt.ros.graph.run import Run
+from packhunt.ros.graph.run import NodeProcess, Run
 from packhunt.ros.nodes import convert, topics
 from packhunt.ros.nodes.base import BaseNode
 from packhunt.ros.nodes.sensors import SensorTopics
@@ -96,11 +96,12 @@ class Bench(BaseNode):
 
 def latencies_s(count: int) -> np.ndarray:
     domain = Domain()
-    commands = [NodeProcess(k, ("wolf1",)).command(Run()) for k in ("supervisor", "predator")]
-    commands += [[sys.executable, "-c", RELAY, name] for name in ("first", "second")]
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     with ExitStack() as stack:
-        for command in commands:
+        for kind in ("supervisor", "predator"):
+            node = fork_node(NodeProcess(kind, ("wolf1",)), Run(), domain.environment)
+            stack.callback(node.terminate)
+        for command in ([sys.executable, "-c", RELAY, name] for name in ("first", "second")):
             process = subprocess.Popen(command, env=domain.environment, stderr=subprocess.DEVNULL)
             stack.enter_context(process)
             stack.callback(process.terminate)
@@ -129,7 +130,7 @@ def rows(quick: bool) -> Iterator[Row]:
     yield row("`pursuit`", real_time_share("pursuit", 1 if quick else 5), 5)
     if quick:
         return
-    yield row("`swarm`", real_time_share("swarm", 1), 1)
+    yield row("`swarm`", real_time_share("swarm", 1), 2.5)
     for count in FLEETS:
         with fleet_file(count, schedule_s=15) as scenario:
             yield row(f"{count} robots", share := real_time_share(scenario, 1), 1)

@@ -8,7 +8,7 @@ import numpy as np
 from table import Row, fleet, microseconds
 
 from packhunt.core.messages import Report
-from packhunt.readings import CONTROL_PERIOD_S, ORIGIN, STOP, Odometry, Pose, Twist
+from packhunt.readings import CONTROL_PERIOD_S, ORIGIN, STOP, Fix, Odometry, Pose, Twist
 from packhunt.safety.barrier import TURN_WEIGHT
 from packhunt.safety.filter import HEADING_DOUBT_RAD, SafetyFilter
 from packhunt.scenario.pursuit import PursuitScenario
@@ -31,15 +31,19 @@ class Crowd:
         self.tops_mps = np.array([scenario.speed_limit_mps(r) for r in scenario.robots])
         speeds = rng.uniform(0.5, 1, count) * self.tops_mps
         self.wanted = list(map(Twist, speeds.tolist(), rng.uniform(-1, 1, count).tolist()))
-        neighbours, self.filters = Neighbours(scenario), []
+        team = scenario.fleet()
+        neighbours, self.filters = Neighbours(team), []
         for robot, place_m, yaw_rad in zip(
             scenario.robots, self.places_m, self.yaws_rad, strict=True
         ):
-            pose, senses = Pose(*place_m.tolist(), float(yaw_rad)), Senses(scenario, robot)
+            pose, senses = (
+                Pose(*place_m.tolist(), float(yaw_rad)),
+                Senses(team, team.member(robot.name)),
+            )
             neighbours.hear(Report(robot.name, 0.0, "ready", pose), 0.0)
             senses.on_odometry(Odometry(ORIGIN, STOP), 0.0)
-            senses.on_pose(pose, 0.0, 0.0)
-            self.filters.append(SafetyFilter(scenario, robot, senses, neighbours))
+            senses.on_fix(Fix(pose, 0.0), 0.0)
+            self.filters.append(SafetyFilter(team, team.member(robot.name), senses, neighbours))
 
     def ours(self) -> list[Twist]:
         return [f.filter(w, 0.0).command for f, w in zip(self.filters, self.wanted, strict=True)]

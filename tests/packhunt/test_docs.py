@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 import typing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -33,7 +34,9 @@ BRIEFLY = {
     "study": "--workers 1",
 }
 # These are only parsed here. Other tests bring the robots and the cluster, or load the study.
-NEEDS_MORE = re.compile(r"^(doctor|robot|arm)\b|--backend hardware|--ray|^study (bsac|hunters)")
+NEEDS_MORE = re.compile(
+    r"^(doctor|robot|arm|supervise)\b|--backend hardware|--ray|^study (bsac|hunters)"
+)
 # These take minutes, and are stopped once under way.
 TAKES_LONG = re.compile(r"^run (lab|legged|patrol)\b|^study [\w-]+ ")
 # These install things or belong to a ROS install.
@@ -62,7 +65,11 @@ def run_apart(line):
         [Path(sys.executable).with_name("packhunt"), *line.split()],
         TAKES_LONG.search(line),
     )
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background job inherits an ignored SIGINT.
+    heeding = partial(signal.signal, signal.SIGINT, signal.default_int_handler)
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, preexec_fn=heeding
+    ) as process:
         said = process.stderr.readline()
         if long:
             time.sleep(2)

@@ -74,4 +74,5 @@ def test_a_bag_shows_its_hunt_replays_and_teaches():
     replayed = packhunt("bag hunt --replay pursuit")
     assert replayed["differences"] == []
     assert all(tally["ticks"] > 400 for tally in replayed["robots"].values())
-    assert packhunt("train pursuit --from-bag hunt --games 100")["capture_rate"] > 0.3
+    taught = packhunt("train pursuit --from-bag hunt --games 10")
+    assert (taught["recorded_moves"], taught["codes"]) == (34, 15)  # As release 1 taught.

@@ -14,6 +14,7 @@ setup(
             "studies/*",
             "urdf/*",
             "bags/page/*",
+            "ros/graph/*.xml",
             "view/*.rviz",
             "view/page/*",
         ]

@@ -98,21 +98,21 @@ def tap(tape, name, onboard):
         wanted.append(on_goal(goal))
         return wanted[-1]
 
-    def tapped_tick(readings, stamp_s, hunt, now_s):
-        before_s, (pose, twist) = now_s - CONTROL_PERIOD_S, readings.odometry
+    def tapped_tick(readings, hunt, now_s):
+        before_s, (pose, twist) = now_s - CONTROL_PERIOD_S, readings["odom"]
         fields = placed("pose.pose", pose) | moving("twist.twist", twist)
         write("odom", "nav_msgs/msg/Odometry", before_s, fields)
-        if readings.pose:
-            fields = stamped(stamp_s) | placed("pose", readings.pose)
+        if fix := readings.get("pose"):
+            fields = stamped(fix.stamp_s) | placed("pose", fix.pose)
             write("pose", "geometry_msgs/msg/PoseStamped", before_s, fields)
-        if readings.scan:
+        if "scan" in readings:
             keys = "ranges", "angle_min", "angle_increment", "range_min", "range_max"
-            fields = dict(zip(keys, readings.scan, strict=True))
+            fields = dict(zip(keys, readings["scan"], strict=True))
             write("scan", "sensor_msgs/msg/LaserScan", before_s, fields)
-        if readings.battery:
-            fields = {"percentage": readings.battery.charge}
+        if "battery_state" in readings:
+            fields = {"percentage": readings["battery_state"].charge}
             write("battery_state", "sensor_msgs/msg/BatteryState", before_s, fields)
-        report, sent = tick(readings, stamp_s, hunt, now_s)
+        report, sent = tick(readings, hunt, now_s)
         tape.json("/team", now_s, report)
         command("cmd_vel_wanted", wanted.pop(), now_s)
         command("cmd_vel", sent or STOP, now_s)

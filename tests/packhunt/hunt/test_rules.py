@@ -7,9 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from falcon_pkg import Team
+from falcon_pkg.grid import DIRECTIONS, PACK_SIZE
 from falcon_pkg.strategies import BUILT_IN
 from packhunt.core.messages import Report
 from packhunt.hunt.baselines import ConstantBearing
+from packhunt.hunt.capture import SIDES as SIDES_BY_NAME
+from packhunt.hunt.capture import FourSides
 from packhunt.hunt.predator import Predator
 from packhunt.hunt.prey import Prey
 from packhunt.hunt.referee import Referee
@@ -22,7 +25,7 @@ FAR = [(1, 1), (1, 2), (1, 3), (1, 5)]
 
 
 def judge(scenario, predators, prey=(4, 4), seconds=3.0, ready=True):
-    neighbours = Neighbours(scenario)
+    neighbours = Neighbours(scenario.fleet())
     referee = Referee(scenario, neighbours, keep_tracks=False)
     poses = [Pose(x, y, 0) for x, y in (*predators, prey)]
     for tick in range(round(seconds / 0.05)):
@@ -44,6 +47,10 @@ def test_capture_needs_a_predator_within_half_a_cell_of_every_side(scenario_with
 )
 def test_the_prey_escapes_when_its_centre_enters_an_edge_cell(scenario_with, x, outcome):
     assert judge(scenario_with(), FAR, prey=(x, 4))[0] == outcome
+
+
+def test_the_sides_are_those_of_the_grid_game():
+    assert (tuple(SIDES_BY_NAME.values()), FourSides.pack_size) == (DIRECTIONS, PACK_SIZE)
 
 
 def test_time_runs_out_after_a_drive_of_100_cells(scenario_with):

@@ -3,8 +3,8 @@
 import pytest
 
 from packhunt.core.messages import Claim, Report, decode, encode
+from packhunt.hunt.mission import negotiation_for
 from packhunt.readings import Pose
-from packhunt.team.negotiation import Negotiation
 
 SPOTS = {"wolf1": (4, 6), "wolf2": (6, 4), "wolf3": (4, 2), "wolf4": (2, 4), "rabbit": (4, 4)}
 SPOTS |= {"wolf5": (4, 6.3), "wolf6": (7, 1)}
@@ -21,7 +21,8 @@ def plan(scenario_with):
         }
         at = {name: (*spot, 0) for name, spot in spots.items()}
         arena = {"docks_m": [(0.25, 0.25)]}
-        negotiation = Negotiation(scenario_with(at, arena=arena, energy={"rule": rule}))
+        scenario = scenario_with(at, arena=arena, energy={"rule": rule})
+        negotiation = negotiation_for(scenario, scenario.fleet())
         for name, spot in spots.items():
             fields = {"time_s": 10.0, "state": "ready", "pose": Pose(*spot, 0)}
             report = Report(name, **fields | changes.get(name, {}))

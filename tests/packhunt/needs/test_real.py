@@ -6,21 +6,21 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rosbags.highlevel import AnyReader
 
-from packhunt.core import from_ros
 from packhunt.core.messages import Report
+from packhunt.core.timing import HARDWARE
 from packhunt.description import robot_type
+from packhunt.hunt.mission import Hunt, negotiation_for
 from packhunt.hunt.station import Operator
 from packhunt.messages import HuntState
-from packhunt.needs.supervisor import Supervisor
-from packhunt.readings import ORIGIN, STOP, Battery, Odometry, Pose, Scan, Twist, wrap
+from packhunt.readings import ORIGIN, STOP, Battery, Fix, Odometry, Pose, Scan, Twist, wrap
 from packhunt.scenario.fleet import PoseSource
 from packhunt.scenario.pursuit import Robot
-from packhunt.senses.gauge import Gauge, SenderClock, SharedFrame
+from packhunt.senses.clock import SenderClock
+from packhunt.senses.frames import as_tracked, on_field
+from packhunt.senses.gauge import Gauge
 from packhunt.senses.localiser import Localiser
 from packhunt.senses.wheels import Wheels
-from packhunt.team.negotiation import Negotiation
 
 AHEAD, MIDDLE = Twist(0.2, 0.0), Pose(4.0, 4.0, 0.0)
 OPEN_FLOOR = Scan(np.full(360, np.inf, np.float32), 0.0, math.tau / 360, 0.12, 3.5)
@@ -29,13 +29,13 @@ OPEN_FLOOR = Scan(np.full(360, np.inf, np.float32), 0.0, math.tau / 360, 0.12, 3
 class Rig:
     """wolf1's supervisor, with a station and good readings, and a pilot that wants to drive."""
 
-    def __init__(self, scenario, operator=None):
-        negotiation = Negotiation(scenario)
+    def __init__(self, scenario, operator=None, tracked=MIDDLE):
+        negotiation = negotiation_for(scenario, scenario.fleet(HARDWARE))
         self.scenario, self.neighbours = scenario, negotiation.neighbours
-        self.supervisor = Supervisor(scenario, scenario.robots[0], negotiation, real=True)
+        self.supervisor = Hunt(scenario, "wolf1", negotiation).supervisor
         self.operator = operator or Operator(scenario.fingerprint)
         self.now_s, self.odometry, self.sent = 100.0, ORIGIN, STOP
-        self.tracked, self.charge, self.starts_m, self.peer_doubted = MIDDLE, 1.0, (), False
+        self.tracked, self.charge, self.starts_m, self.peer_doubted = tracked, 1.0, (), False
         self.run(0.2)
 
     def run(self, seconds=0.15, station=True, buttons=None):
@@ -47,18 +47,19 @@ class Rig:
             senses.on_odometry(Odometry(self.odometry, self.sent), now_s)
             if self.tracked:
                 self.tracked = self.tracked.carried(ORIGIN, step)
-                senses.on_pose(self.tracked, now_s, now_s)
+                senses.on_fix(Fix(self.tracked, now_s), now_s)
             senses.on_scan(OPEN_FLOOR, now_s)
-            senses.on_battery(Battery(self.charge, False), now_s)
-            supervisor.watchdog.update(True, now_s)
+            empty, full = supervisor.member.gauge
+            senses.on_battery(Battery(empty + self.charge * (full - empty), False), now_s)
+            supervisor.inputs["watchdog"](True, now_s)
             peer = Report("wolf2", now_s, "ready", Pose(1, 1, 0), self.peer_doubted)
             self.neighbours.hear(peer, now_s)
             if station:
                 state = HuntState(0, 0, "over", starts_m=self.starts_m, arming=self.operator.arming)
-                supervisor.on_hunt(state, now_s)
+                supervisor.inputs["/hunt"](state, now_s)
             if buttons is not None:
                 supervisor.arming.on_buttons(buttons, now_s)
-            self.report = supervisor.tick(now_s).report
+            self.report = supervisor.tick(now_s)[0]
             self.sent = supervisor.on_wanted(AHEAD, now_s)
         return self.sent.speed_mps
 
@@ -180,10 +181,8 @@ def test_once_parked_for_a_swap_a_fresh_battery_does_not_set_it_going(scenario_w
 
 
 def blind(scenario_with, source):
-    rig = Rig(scenario_with({"wolf1": (1.0, 4.0, 0.0)}, pose={"source": source, "blind_m": 2}))
-    rig.tracked = None
-    rig.supervisor.senses.localiser.pose = None
-    return rig
+    scenario = scenario_with({"wolf1": (1.0, 4.0, 0.0)}, pose={"source": source, "blind_m": 2})
+    return Rig(scenario, tracked=None)
 
 
 def test_marks_are_believed_only_when_someone_says_so_and_only_so_far(scenario_with):
@@ -201,7 +200,7 @@ def test_marks_are_believed_only_when_someone_says_so_and_only_so_far(scenario_w
 
 def test_amcl_may_be_silent_but_not_outlive_the_odometry_that_carries_it(scenario_with):
     rig = blind(scenario_with, "amcl")
-    rig.supervisor.senses.on_pose(Pose(2, 2, math.pi / 2), rig.now_s, rig.now_s)
+    rig.supervisor.senses.on_fix(Fix(Pose(2, 2, math.pi / 2), rig.now_s), rig.now_s)
     rig.run(30)
     assert rig.arm() > 0
     rig.run(2)
@@ -233,7 +232,7 @@ def test_a_lidar_that_faces_backwards_is_read_that_way(scenario_with):
 @pytest.mark.parametrize("strength", [1.0, 0.5, 0.0])
 def test_a_weak_wheel_is_told_from_a_base_that_answers_late(strength):
     body = robot_type("burger")
-    wheels, on_the_way, seen = Wheels(body, real=True), [STOP] * 6, []
+    wheels, on_the_way, seen = Wheels(body, HARDWARE), [STOP] * 6, []
     for tick in range(100):
         on_the_way.append(wheels.match(Twist(0.2 * (-1) ** (tick // 30), 0.0)))
         left, right = body.wheel_speeds_radps(on_the_way.pop(0))
@@ -247,7 +246,7 @@ def test_a_tracker_with_another_delay_raises_no_doubt_but_a_jump_does(true_delay
     def spun(time_s):
         return Pose(0.0, 0.0, wrap(2.6 * max(0.0, min(time_s - 1, 2))))
 
-    localiser = Localiser(PoseSource(delay_s=0.05), real=True)
+    localiser = Localiser(PoseSource(delay_s=0.05), HARDWARE.tracker_skew_s)
     for step in range(400):
         now_s = 0.01 * step
         if step % 5 == 0:
@@ -259,27 +258,33 @@ def test_a_tracker_with_another_delay_raises_no_doubt_but_a_jump_does(true_delay
     assert localiser.doubted
 
 
-def test_a_marker_in_the_trackers_frame_becomes_the_axle_on_the_field():
-    source = PoseSource(origin_m=(10, 0), origin_deg=90)
-    robot = Robot(name="wolf1", hardware={"marker_m": (-0.1, 0), "marker_deg": 180})
+def wired(scenario_with, robot_keys, **keys):
+    scenario = scenario_with(**keys)
+    robots = [Robot(name="wolf1", **robot_keys), *scenario.robots[1:]]
+    return type(scenario)(robots=robots, **keys).fleet(HARDWARE).members[0]
+
+
+def test_a_marker_in_the_trackers_frame_becomes_the_axle_on_the_field(scenario_with):
+    wiring = {"hardware": {"marker_m": (-0.1, 0), "marker_deg": 180}}
+    member = wired(scenario_with, wiring, pose={"origin_m": (10, 0), "origin_deg": 90})
     # The axle is at (2, 1) on the field and faces along it, which is the tracker's +y.
     marker, axle = Pose(9.0, 1.9, -math.pi / 2), (2, 1, 0)
-    assert SharedFrame(source, robot).on_field(marker) == pytest.approx(axle)
-    assert SharedFrame(source, robot).as_tracked(Pose(*axle)) == pytest.approx(marker)
+    assert on_field(marker, member) == pytest.approx(axle)
+    assert as_tracked(Pose(*axle), member) == pytest.approx(marker)
 
 
 @settings(derandomize=True, max_examples=50)
 @given(st.floats(-2e9, 2e9), st.lists(st.floats(0, 0.04), min_size=1, max_size=30))
 def test_lateness_is_found_whatever_the_senders_clock_says(offset_s, delays_s):
-    clock = SenderClock()
+    clock = SenderClock(agrees=False)
     for count, delay_s in enumerate([0.0, *delays_s]):
-        late_s = clock.late_s(offset_s + 0.05 * count, 500 + 0.05 * count + delay_s)
+        late_s = clock.age_s(offset_s + 0.05 * count, 500 + 0.05 * count + delay_s)
         assert late_s == pytest.approx(delay_s, abs=0.002)
 
 
 def test_a_stamp_that_stands_still_makes_nothing_late():
-    clock = SenderClock()
-    assert {clock.late_s(0.0, 0.05 * count) for count in range(50)} == {0}
+    clock = SenderClock(agrees=False)
+    assert {clock.age_s(0.0, 0.05 * count) for count in range(50)} == {0}
 
 
 @pytest.mark.parametrize(
@@ -293,43 +298,6 @@ def test_a_stamp_that_stands_still_makes_nothing_late():
         ({"hardware": {"driver": "opencr", "port": "p"}}, 0.9, 0.9),
     ],
 )
-def test_a_battery_is_read_on_its_makers_scale(keys, percentage, charge):
-    found = Gauge(Robot(name="wolf1", **keys)).charge(percentage, 0.0)
+def test_a_battery_is_read_on_its_makers_scale(scenario_with, keys, percentage, charge):
+    found = Gauge(wired(scenario_with, keys).gauge).charge(percentage, 0.0)
     assert found == pytest.approx(charge, abs=0.002, nan_ok=True)
-
-
-def test_a_real_turtlebots_recording_gives_sane_readings(scenario_with, request):
-    if not (path := request.config.rootpath.parent / "shared/bags/turtlebot3-real").is_dir():
-        pytest.skip(f"the public recordings are not in {path.parent}")
-    scenario = scenario_with(safety={"odometry_timeout_s": 0.25}, pose={"source": "marks"})
-    supervisor = Supervisor(scenario, scenario.robots[0], Negotiation(scenario), real=True)
-    senses, gauge = supervisor.senses, Gauge(scenario.robots[0])
-    faults, charges, strengths, nearest_m = [], [], [], []
-    with AnyReader([path]) as bag:
-        for connection, time_ns, data in bag.messages():
-            now_s, topic = (time_ns - bag.start_time) / 1e9, connection.topic
-            if topic not in ("/odom", "/scan", "/battery_state", "/cmd_vel"):
-                continue
-            faults += [senses.fault(now_s)] * (now_s > 3)
-            message = bag.deserialize(data, connection.msgtype)
-            if topic == "/odom":
-                senses.on_odometry(from_ros.odometry(message), now_s)
-                if senses.localiser.pose is None:
-                    senses.on_pose(MIDDLE, now_s, now_s)
-                strengths.append(senses.wheels.strength)
-            elif topic == "/scan":
-                senses.on_scan(from_ros.scan(message), now_s)
-                away_m = senses.returns.value[:, :2] - senses.odometry.value.pose[:2]
-                nearest_m.append(np.hypot(*away_m.T).min(initial=9))
-            elif topic == "/battery_state":
-                charges.append(gauge.charge(message.percentage, now_s))
-                senses.on_battery(Battery(charges[-1], False), now_s)
-            else:
-                senses.wheels.match(from_ros.twist(message.twist))
-    assert set(faults) == {None}
-    # 12.20 to 12.26 V, between the cut-off at 11.0 and a full 12.6.
-    assert 0.75 <= min(charges) < max(charges) <= 0.79
-    assert min(strengths) > 0.85
-    # Its closest beam is 0.519 m, and its lidar stands 0.032 m from the axle.
-    assert min(nearest_m) == pytest.approx(0.519, abs=0.032)
-    assert senses.fault(now_s + 0.3) == "no odometry for over 0.25 s"

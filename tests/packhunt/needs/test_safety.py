@@ -10,11 +10,10 @@ from scipy.optimize import minimize
 
 from packhunt.core.messages import Report
 from packhunt.description import robot_type
+from packhunt.hunt.mission import Hunt, negotiation_for
 from packhunt.messages import HuntState
-from packhunt.needs.supervisor import Supervisor
-from packhunt.readings import ORIGIN, STOP, Battery, Odometry, Pose, Scan, Twist
-from packhunt.safety.barrier import TURN_WEIGHT, WheelProgram
-from packhunt.team.negotiation import Negotiation
+from packhunt.readings import ORIGIN, STOP, Battery, Fix, Odometry, Pose, Scan, Twist
+from packhunt.safety.barrier import TURN_WEIGHT, within_wheels
 
 BURGER = robot_type("burger")
 AHEAD, BACK = Twist(0.2, 0.0), Twist(-0.2, 0.0)
@@ -34,12 +33,12 @@ def wolf_at(scenario_with):
     plain = scenario_with()
 
     def make(x, y, yaw=0.0, beams=None, peers=None, silent=(), scenario=plain):
-        negotiation = Negotiation(scenario)
+        negotiation = negotiation_for(scenario, scenario.fleet())
         for robot in scenario.robots:
             if robot.name not in silent:
                 pose = Pose(*(peers or {}).get(robot.name, (100.0, 100.0)), 0.0)
                 negotiation.neighbours.hear(Report(robot.name, NOW_S - 0.05, "ready", pose), NOW_S)
-        supervisor = Supervisor(scenario, scenario.robots[0], negotiation)
+        supervisor = Hunt(scenario, "wolf1", negotiation).supervisor
         feed(supervisor, NOW_S, Pose(x, y, yaw), scan_with(beams))
         return supervisor
 
@@ -50,23 +49,23 @@ def feed(supervisor, now_s, pose=MIDDLE, scan=None, but=""):
     """One tick's inputs. Returns the command that then stands."""
     senses = supervisor.senses
     senses.on_battery(Battery(1.0, False), now_s)
-    supervisor.on_hunt(HuntState(now_s, 0, "over"), now_s)
+    supervisor.inputs["/hunt"](HuntState(now_s, 0, "over"), now_s)
     if but != "watchdog":
-        supervisor.watchdog.update(True, now_s)
+        supervisor.inputs["watchdog"](True, now_s)
     if but != "odometry":
         senses.on_odometry(Odometry(ORIGIN, AHEAD), now_s)
     if but != "pose":
-        senses.on_pose(pose, now_s, now_s)
+        senses.on_fix(Fix(pose, now_s), now_s)
     if but != "scan":
         senses.on_scan(scan or scan_with(), now_s)
     if but != "command":
         supervisor.on_wanted(AHEAD, now_s)
-    command = supervisor.tick(now_s).command
+    command = supervisor.tick(now_s)[1]
     return command if but == "command" else supervisor.on_wanted(AHEAD, now_s)
 
 
 def why(supervisor, now_s=NOW_S):
-    return supervisor.tick(now_s).report.reason
+    return supervisor.tick(now_s)[0].reason
 
 
 def test_a_safe_command_passes_untouched(wolf_at):
@@ -140,7 +139,7 @@ def test_a_stale_input_stops_the_robot_until_it_returns(wolf_at, lost, within_s)
 @pytest.mark.parametrize("bad", [math.nan, math.inf])
 def test_a_non_finite_input_stops_the_robot_at_once(wolf_at, bad):
     for spoil in (
-        lambda senses: senses.on_pose(Pose(4.0, 4.0, bad), NOW_S, NOW_S),
+        lambda senses: senses.on_fix(Fix(Pose(4.0, 4.0, bad), NOW_S), NOW_S),
         lambda senses: senses.on_odometry(Odometry(Pose(0, 0, 0), Twist(bad, 0.0)), NOW_S),
         lambda senses: senses.on_scan(scan_with()._replace(step_rad=bad), NOW_S),
         lambda senses: senses.on_scan(scan_with(fill=np.nan), NOW_S),
@@ -162,7 +161,7 @@ def test_an_emergency_stop_or_a_base_fault_stops_the_robot_and_says_so(wolf_at):
 
 
 def test_a_pressed_bumper_allows_only_retreat(wolf_at):
-    (wolf := wolf_at(4, 4)).senses.on_bumper(True)
+    (wolf := wolf_at(4, 4)).senses.on_bumper(True, NOW_S)
     assert (wolf.on_wanted(AHEAD, NOW_S), wolf.on_wanted(BACK, NOW_S)) == (STOP, BACK)
 
 
@@ -185,13 +184,6 @@ def test_a_clock_that_goes_back_stops_the_robot(wolf_at):
     assert wolf_at(4, 4).on_wanted(AHEAD, NOW_S - 5) == STOP
 
 
-def test_a_failed_solve_stops_the_robot(wolf_at, monkeypatch):
-    monkeypatch.setattr("daqp.solve", lambda *_, **__: (np.array([0.3, 0.0]), 0.0, 1, {}))
-    wolf = wolf_at(4, 4)
-    assert wolf.on_wanted(Twist(0.2, 2.0), NOW_S) == STOP
-    assert "QP" in why(wolf)
-
-
 @given(st.floats(-0.21, 0.21), st.floats(-2.6, 2.6), st.floats(0, 0.3))
 def test_the_qp_agrees_with_scipy(speed, turn, bound):
     def cost(x):
@@ -202,9 +194,8 @@ def test_the_qp_agrees_with_scipy(speed, turn, bound):
         return [*(6.3879 - wheels), *(6.3879 + wheels), bound - x[0], bound + x[0]]
 
     expected = minimize(cost, [0, 0], constraints={"type": "ineq", "fun": slack}, tol=1e-14).x
-    assert WheelProgram(BURGER).solve(Twist(speed, turn), bound) == pytest.approx(
-        expected, abs=1e-3
-    )
+    found = within_wheels(abs(speed), 0.08 * abs(turn), bound, BURGER.top_speed_mps)
+    assert (found[0], found[1] / 0.08) == pytest.approx(abs(expected), abs=1e-3)
 
 
 anything = st.floats() | st.floats(-3, 3)

@@ -15,8 +15,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from packhunt.ros.graph.plan import NodeProcess
-from packhunt.ros.graph.run import Run
+from packhunt.ros.graph.run import NodeProcess, Run
 
 TEAM = {
     "wolf1": ("burger", "opencr", (0.75, 2.75, 0)),

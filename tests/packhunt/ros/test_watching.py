@@ -33,8 +33,7 @@ from packhunt.core.messages import Report, encode
 from packhunt.messages import HuntState
 from packhunt.readings import Pose
 from packhunt.ros.graph.isolation import Domain
-from packhunt.ros.graph.plan import NodeProcess
-from packhunt.ros.graph.run import Run
+from packhunt.ros.graph.run import NodeProcess, Run
 
 ROBOTS = ("wolf1", "wolf2", "wolf3", "wolf4", "rabbit")
 GIVE_UP_S = 120

@@ -6,10 +6,13 @@ import pytest
 
 from packhunt.core.errors import RunError
 from packhunt.core.messages import Report
+from packhunt.core.timing import HARDWARE
 from packhunt.hunt.bodiless import TrackedPrey, VirtualBase
 from packhunt.hunt.station import Survey
 from packhunt.hunt.stick import Stick
 from packhunt.readings import ORIGIN, STOP, Pose, Twist
+from packhunt.ros.graph.loading import load_checked
+from packhunt.ros.graph.run import Run
 from packhunt.scenario.load import load
 from packhunt.sim.loop import Loop
 
@@ -39,6 +42,17 @@ def test_the_lab_fits_its_floor_and_its_robots_drive_back_to_fresh_starts():
             for start, pose in zip(starts, loop.world.poses, strict=True):
                 assert math.dist(start[:2], pose[:2]) < 0.08
     assert [(result.outcome, result.contacts) for result in results] == [("captured", 0)] * 3
+
+
+def test_with_the_hardwares_timing_robots_wait_to_be_armed_and_then_hunt():
+    scenario = load_checked(Run(scenario="lab", as_hardware=True))
+    loop = Loop(scenario, seed=1, timing=HARDWARE)
+    for _ in range(15):
+        loop.tick()
+    assert {(report.armed, report.state) for report in loop.reports} == {(False, "stopped")}
+    assert [(r.outcome, r.contacts) for r in loop.results(2)] == [("captured", 0)] * 2
+    # Their poses came in the tracker's frame, whose origin is mid-floor.
+    assert loop.reports[0].position_m == pytest.approx(loop.world.poses[0][:2], abs=0.03)
 
 
 def test_with_no_dock_a_robot_parks_for_a_swap_in_time_and_the_hunts_go_on():

@@ -88,7 +88,7 @@ def test_a_quadruped_walks_through_the_dynamixel_driver_once_it_is_armed(tmp_pat
         Run(scenario="legged", backend="hardware", emulated_ports=str(tmp_path))
     )
     quad = scenario.robots[0].model_copy(update={"start_m": (2, 2), "heading_deg": 0})
-    floor = Floor(PursuitScenario(robots=[quad, PREY]), seed=0)
+    floor = EmulatedLab(PursuitScenario(robots=[quad, PREY]), seed=0)
     walker, efforts, started = Walker(quad.body.legs), [], threading.Event()
 
     def on_reading(reading):

@@ -6,6 +6,7 @@ import pytest
 from packhunt.readings import Twist
 from packhunt.ros.graph.loading import load_checked
 from packhunt.ros.graph.run import Run
+from packhunt.safety.filter import SafetyFilter, Verdict
 from packhunt.sim.loop import Loop
 
 
@@ -68,5 +69,8 @@ def test_robots_that_ram_at_random_in_a_small_pen_never_touch(crowded):
 
 
 def test_without_the_filter_they_do(crowded, monkeypatch):
-    monkeypatch.setattr("packhunt.safety.filter.safe_speed", lambda *_: (np.inf, -1))
+    def unfiltered(_, wanted, now_s):
+        return Verdict(Twist(0.2 * wanted.speed_mps, wanted.turn_radps / 10))
+
+    monkeypatch.setattr(SafetyFilter, "filter", unfiltered)
     assert contacts_while_ramming(crowded) > 5

@@ -115,7 +115,7 @@ def test_two_robots_that_meet_in_a_doorway_get_past_each_other(scenario_with):
     loop = Loop(scenario)
     loop.referee.on_truth = lambda _: None
     # Their posts are swapped, so each has to get through the door.
-    posts = [robot.supervisor._tasks for robot in (loop.robots[0], loop.robots[3])]
+    posts = [robot.hunt for robot in (loop.robots[0], loop.robots[3])]
     posts[0]._post_m, posts[1]._post_m = (1.5, 4.0), (4.5, 4.0)
     said = set()
     for _ in range(1500):
@@ -175,10 +175,6 @@ def test_a_robot_explores_only_while_its_four_lower_needs_are_met(scenario_with,
     )
     for _ in range(80):
         loop.tick()
-    weak, whole = (robot.supervisor.tick(loop.time_s - 0.05) for robot in loop.robots[:2])
-    assert (weak.report.ruling, weak.goal.task, weak.goal.exploration) == (
-        "capability",
-        "hunt",
-        0,
-    )
-    assert (whole.report.ruling, whole.goal.exploration) == ("learning", 0.3)
+    (weak, whole), goals = loop.reports[:2], [robot.hunt.goal for robot in loop.robots]
+    assert (weak.ruling, goals[0].task, goals[0].exploration) == ("capability", "hunt", 0)
+    assert (whole.ruling, goals[1].exploration) == ("learning", 0.3)

@@ -70,7 +70,7 @@ def test_the_lidar_measures_walls_obstacles_and_robots(scenario_with):
     scenario = scenario_with(
         {"wolf1": (7.0, 4.0, 0.0), "wolf2": (6.0, 4.0, 0.0)}, arena={"obstacles": [box]}
     )
-    scan = Sensors(scenario, World(scenario, seed=0), seed=0).read()[0].scan
+    scan = Sensors(scenario, scenario.fleet(), World(scenario, seed=0), seed=0).read()[0]["scan"]
     # The lidar sits 0.032 m behind the axle, in a housing of radius 0.035 m.
     assert scan.ranges_m[[0, 90, 180]] == pytest.approx([1.532, 0.75, 0.965], abs=0.02)
     assert scan.ranges_m[270] == np.inf
@@ -79,10 +79,11 @@ def test_the_lidar_measures_walls_obstacles_and_robots(scenario_with):
 def test_the_shared_pose_is_late_and_noisy_and_odometry_drifts(scenario_with):
     scenario = scenario_with({"wolf1": (1.0, 4.0, 0.0)}, pose={"delay_s": 0.2, "noise_m": 0.01})
     world = World(scenario, seed=0)
-    sensors, errors = Sensors(scenario, world, seed=0), []
+    sensors, errors = Sensors(scenario, scenario.fleet(), world, seed=0), []
     for _ in range(500):
         true = drive(world, Twist(0.2, 0.0), 0.05)
-        pose, odometry, *_ = sensors.read()[0]
+        readings = sensors.read()[0]
+        pose, odometry = readings["pose"].pose, readings["odom"]
         errors.append(pose.x_m - true.x_m)
     assert np.mean(errors[20:]) == pytest.approx(-0.2 * 0.2, abs=0.003)
     assert np.std(errors[20:]) == pytest.approx(0.01, rel=0.15)

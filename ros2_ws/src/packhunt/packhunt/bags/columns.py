@@ -19,6 +19,8 @@ CDR_HEADER_BYTES = 4
 CDR_PADDING_BYTES = 3
 MAX_NAMES = 1000
 """In one list of strings."""
+MAX_MESSAGES = 32
+"""In one list of messages."""
 MAX_NAME_BYTES = 200
 ALL = slice(None)
 
@@ -100,9 +102,18 @@ class _Walk:
         if item[0] == Nodetype.BASE and item[1][0] != "string":
             return self._numbers(item[1][0], counts, wanted)
         if item[0] != Nodetype.BASE:
-            raise TypeError(f"{path} is a list of messages")
+            return self._messages(item[1], counts, path)
         self.fits &= counts <= MAX_NAMES
         return [self._text(counts > n) for n in range((counts * self.fits).max())]
+
+    def _messages(self, name: str, counts: Ints, path: str) -> Ints:
+        """Their fields go under their places, as in `status.0.name`."""
+        self.fits &= counts <= MAX_MESSAGES
+        for place in range((counts * self.fits).max()):
+            at, fits, present = self.at, self.fits.copy(), counts > place
+            self.message(name, f"{path}.{place}.")
+            self.at, self.fits = np.where(present, self.at, at), np.where(present, self.fits, fits)
+        return counts
 
     def _number(self, name: str, wanted: bool = True) -> NDArray[Any] | None:
         dtype = np.dtype(ALIASES.get(name, name))

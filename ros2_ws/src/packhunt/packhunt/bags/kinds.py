@@ -56,6 +56,8 @@ def kind_of(channel: Channel) -> Kind | None:
         return None
     if channel.type == "std_msgs/msg/String":
         return BY_TOPIC.get(channel.topic)
+    if channel.type == "diagnostic_msgs/msg/DiagnosticArray":
+        return NEEDS if channel.topic.endswith("/needs") else None
     return BY_TYPE.get(channel.type)
 
 
@@ -218,6 +220,18 @@ def _report(text: bytes, words: Words) -> tuple[Any, ...]:
     )
 
 
+def _needs(fields: Fields, words: Words) -> Columns:
+    """The same columns as a report's. Its first values are the ruling level and safety's need."""
+    reasons, which = fields["status.0.message"].distinct()
+    needs, of = fields["status.0.values.1.value"].distinct()
+    return {
+        "ruling": words.of(fields["status.0.values.0.value"]),
+        "reason": words.of(fields["status.0.message"]),
+        "halted": np.array([reason.startswith("stopped") for reason in reasons])[which],
+        "slowed": np.array([need.strip("0.") != "" for need in needs])[of],
+    }
+
+
 def _hunt(text: Any, words: Words) -> tuple[Any, ...]:
     state = decode(HuntState, text)
     loose, captured = (words["\n".join(names)] for names in (state.loose, state.captured))
@@ -272,6 +286,7 @@ BY_TYPE = {
     "rcl_interfaces/msg/Log": Kind("log", ("level", *LOG_TEXTS), partial(_log, 30)),
     "rosgraph_msgs/msg/Log": Kind("log", ("level", *LOG_TEXTS), partial(_log, 4)),
 }
+NEEDS = Kind("needs", (), _needs)
 BY_TOPIC = {
     "/team": _json("team", _report, _REPORT),
     "/hunt": _json("hunt", _hunt, _HUNT),

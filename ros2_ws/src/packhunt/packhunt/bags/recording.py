@@ -104,7 +104,7 @@ def _load(bag: Bag, file: IO[bytes], on_progress: Callable[[int], None]) -> Reco
 
 def _undecodable(topics: list[Topic], is_ours: bool) -> list[str]:
     for topic in topics:
-        if topic.name in BY_TOPIC and not (is_ours or len(topic.time_s)):
+        if (topic.name in BY_TOPIC or topic.kind == "needs") and not (is_ours or len(topic.time_s)):
             topic.kind, topic.time_s = "", topic.all_s  # Someone else's topic of that name.
     return [
         f"{topic.undecodable} of {len(topic.all_s)} messages on {topic.name} "

@@ -12,6 +12,7 @@ from packhunt.cli.init import init
 from packhunt.cli.lab import arm, disarm, doctor, robot
 from packhunt.cli.rules import rules
 from packhunt.cli.study import study
+from packhunt.cli.supervise import supervise
 from packhunt.cli.train_joints import joints
 from packhunt.cli.train_pursuit import pursuit
 
@@ -24,7 +25,7 @@ app.command()(bag)
 app.command()(study)
 app.command()(rules)
 app.command()(init)
-for command in (robot, doctor, arm, disarm, emulate):
+for command in (supervise, robot, doctor, arm, disarm, emulate):
     app.command(rich_help_panel="Real robots")(command)
 train = typer.Typer(help="Train a policy.", no_args_is_help=True)
 app.add_typer(train, name="train")

@@ -91,8 +91,8 @@ def _tell_station(share: float, on_marks: bool, as_json: bool) -> None:
     import os
 
     from packhunt.core.messages import decode
-    from packhunt.ros.graph.checks import check_ros
     from packhunt.ros.graph.events import Event
+    from packhunt.ros.graph.isolation import check_ros
     from packhunt.ros.graph.run import Run
     from packhunt.ros.graph.runner import ask
 

@@ -7,14 +7,15 @@ from pydantic import AfterValidator, Field, model_validator
 from packhunt.scenario.base import Count, Number, Section
 
 _TOKEN = r"[A-Za-z_][A-Za-z0-9_]*"
-TopicName = Annotated[str, Field(pattern=rf"^/?{_TOKEN}(/{_TOKEN})*$", max_length=200)]
+TOPIC_PATTERN = rf"^/?{_TOKEN}(/{_TOKEN})*$"
+TopicName = Annotated[str, Field(pattern=TOPIC_PATTERN, max_length=200)]
 Port = Annotated[str, Field(min_length=1, max_length=500)]
 # Where the robot's nodes run: on its own computer, or on the one that runs the referee.
 Computer = Literal["own", "station"]
 
 
 def resolved(topic: str, robot: str) -> str:
-    return topic if topic.startswith("/") else f"/{robot}/{topic}"
+    return topic if topic.startswith("/") else f"/{robot}/{topic}".replace("//", "/")
 
 
 class HunterTopics(Section):

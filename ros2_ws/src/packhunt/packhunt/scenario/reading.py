@@ -21,8 +21,8 @@ def locate(path_or_name: str | Path, shipped: Mapping[str, Path], noun: str) -> 
     path = shipped.get(str(path_or_name), Path(path_or_name).expanduser())
     if not path.is_file():
         raise InputError(
-            f"there is no {noun} '{path_or_name}'; give the path of a YAML file, "
-            f"or one of {', '.join(shipped)}"
+            f"there is no {noun} '{path_or_name}'; give the path of a YAML file"
+            + f", or one of {', '.join(shipped)}" * bool(shipped)
         )
     return path
 
@@ -45,7 +45,7 @@ def read(path: Path, noun: str) -> dict[str, Any]:
     except (OSError, TypeError, ValueError) as error:
         raise InputError(f"{path}: cannot be read: {error}") from None
     if not isinstance(data, dict):
-        start = "`packhunt init`" if noun == "scenario" else f"a shipped {noun}"
+        start = "`packhunt init`" if noun == "scenario" else f"the manual's example of a {noun}"
         raise InputError(f"{path}: expected `key: value` lines; start from {start}")
     version = data.get("version", FORMAT_VERSION)
     if not isinstance(version, int | float | str) or str(version) not in ("1", "1.0"):

@@ -7,15 +7,21 @@ OVER_FULL = 1.3
 
 
 class Gauge:
-    """`scale` is what the base reads when empty and when full."""
+    """`scale` is what the base reads when empty and when full.
 
-    def __init__(self, scale: tuple[float, float], smoothing_s: float = 0.0) -> None:
+    Unless that is `sure`, the base may have a driver that keeps to the message's own 0 to 1.
+    """
+
+    def __init__(
+        self, scale: tuple[float, float], smoothing_s: float = 0.0, sure: bool = True
+    ) -> None:
         self._scale, self._smoothing_s = scale, smoothing_s
-        self._charge, self._read_s = math.nan, 0.0
+        self._charge, self._read_s, self._sure = math.nan, 0.0, sure or scale[0] <= 1
 
     def charge(self, percentage: float, now_s: float) -> float:
         """NaN for a reading that is on another scale, or none."""
-        empty, full = self._scale
+        self._sure |= percentage > OVER_FULL
+        empty, full = self._scale if self._sure else (0.0, 1.0)
         if not 0 <= percentage <= OVER_FULL * full:
             return math.nan
         found = max(0.0, min((percentage - empty) / (full - empty), 1.0))

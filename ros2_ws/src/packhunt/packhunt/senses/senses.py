@@ -36,7 +36,7 @@ class Senses:
         self._member, self._as_wired, self._last_way = member, timing.as_wired, 1.0
         self._wild_radps = 3 * member.body.top_turn_radps
         self._tracker = SenderClock(timing.clocks_agree, source.delay_s)
-        self._gauge = Gauge(member.gauge or (0.0, 1.0), timing.gauge_smoothing_s)
+        self._gauge = Gauge(member.gauge or (0.0, 1.0), timing.gauge_smoothing_s, bool(member.pose))
         self._needed: list[Input[Any]] = [self.odometry, self.returns]
         if member.pose:  # Without one it makes no trip that its battery must last for.
             self._needed = [self.odometry, self.shared_pose, self.returns, self.battery]

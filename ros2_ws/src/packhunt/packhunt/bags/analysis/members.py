@@ -49,7 +49,7 @@ def find_robots(recording: Recording) -> list[Member]:
         if member.facts
         for ours, outside in member.facts.topics.items()
     }
-    for kind in ("odometry", "pose", "command", "battery", "scan", "joints"):
+    for kind in ("odometry", "pose", "command", "battery", "scan", "joints", "needs"):
         for topic in recording.of_kind(kind):
             segments = tuple(renamed.get(topic.name, topic.name).strip("/").split("/"))
             if kind == "pose" and NOT_A_PLACE.search(segments[-1]):

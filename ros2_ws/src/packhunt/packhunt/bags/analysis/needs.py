@@ -16,6 +16,8 @@ OVERRIDING = ("safety", "basic", "capability")
 SILENT = "silent"
 # Supervisors report every 50 ms.
 REPORT_S, SILENCE_S = 0.05, 0.25
+# `needs` comes at every change, and twice a second besides.
+NEEDS_SILENCE_S = 1.0
 
 
 class Spell(NamedTuple):
@@ -31,21 +33,27 @@ class Spell(NamedTuple):
     halted: bool = False
 
 
-def spells_of(name: str, recording: Recording) -> list[Spell]:
-    team, words = recording.only("team"), recording.words
-    if team is None or name not in words:
-        return []
-    if not len(rows := np.flatnonzero(team["name"] == words.index(name))):
+def spells_of(name: str, own: Topic | None, recording: Recording) -> list[Spell]:
+    """From /team, which tells of every tick, or else from the robot's own `needs`."""
+    team, words, silence_s = recording.only("team"), recording.words, SILENCE_S
+    if team and name in words and (team["name"] == words.index(name)).any():
+        rows = np.flatnonzero(team["name"] == words.index(name))
+    elif own:
+        team, rows, silence_s = own, np.arange(len(own.time_s)), NEEDS_SILENCE_S
+    else:
         return []
     time_s, end_s = team.time_s[rows], recording.duration_s
     columns = [team[column][rows] for column in ("ruling", "reason", "halted", "slowed")]
-    next_s = np.append(time_s[1:], max(team.time_s[-1], min(time_s[-1] + REPORT_S, end_s)))
-    silent = next_s - time_s > SILENCE_S
+    next_s = np.append(
+        time_s[1:],
+        end_s if team is own else max(team.time_s[-1], min(time_s[-1] + REPORT_S, end_s)),
+    )
+    silent = next_s - time_s > silence_s
     spells = []
     for first, after in zip(*runs(*columns, np.cumsum(silent) - silent), strict=True):
         ruling, reason, halted, slowed = (column[first] for column in columns)
         need, said, override = words[ruling], words[reason], ""
-        if halted or need in OVERRIDING:
+        if halted or (need in OVERRIDING and (need == "safety" or team is not own)):
             override = said.partition(": ")[2] or said
         elif slowed:  # A need that is met gives no reason.
             override = "slowed by the safety filter"

@@ -52,7 +52,11 @@ def examine(
     sources, facts = member.sources, member.facts
     used = {use: topic.name for use, topic in sources.items()}
     robot = Robot(facts.role if facts else None, used)
-    trace = Trace(track, facts.radius_m if facts else None, needs.spells_of(member.name, recording))
+    trace = Trace(
+        track,
+        facts.radius_m if facts else None,
+        needs.spells_of(member.name, sources.get("needs"), recording),
+    )
     trace.efforts_nm = joints.efforts_of(sources.get("joints"))
     robot.joints, robot.needs_s = joints.joints(member, rounds), needs.seconds_under(trace.spells)
 

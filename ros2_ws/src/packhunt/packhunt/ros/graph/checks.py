@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from packhunt.core.errors import InputError
+from packhunt.ros.graph.isolation import check_ros
 from packhunt.ros.graph.run import Run
 from packhunt.scenario.joints import JointsScenario
 from packhunt.scenario.load import Scenario
@@ -29,14 +30,6 @@ def check_run(run: Run, scenario: Scenario) -> None:
         home = next(parent for parent in folder.parents if parent.exists())
         if not (home.is_dir() and os.access(home, os.W_OK)):
             raise InputError(f"record: cannot write in {home}; name another folder")
-
-
-def check_ros() -> None:
-    if find_spec("rclpy") is None:
-        raise InputError(
-            "rclpy is not installed. Source your ROS 2 install; without one, install packhunt "
-            "with its `ros` extra. `packhunt eval` hunts without ROS"
-        )
 
 
 def with_own_computer(scenario: Scenario) -> list[str]:

@@ -15,8 +15,7 @@ from multiprocessing.process import BaseProcess
 from setproctitle import getproctitle
 
 from packhunt.ros.graph.kinds import node_class
-from packhunt.ros.graph.plan import NodeProcess
-from packhunt.ros.graph.run import Run
+from packhunt.ros.graph.run import NodeProcess, Run
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -24,7 +23,10 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 def fork_node(
     node: NodeProcess, run: Run, environment: Mapping[str, str], stdout: int = 2, stderr: int = 2
 ) -> BaseProcess:
-    host, create = pkgutil.resolve_name("packhunt.ros.nodes.host:host"), node_class(node.kind)
+    host, create = (
+        pkgutil.resolve_name("packhunt.ros.nodes.host:host"),
+        node_class(node.kind, alone=run.supervision is not None),
+    )
     run, parent = run.model_copy(update={"motors": node.motors or run.motors}), os.getpid()
     environment = dict(environment)
 

@@ -2,6 +2,8 @@
 
 import os
 import socket
+from importlib.util import find_spec
+from pathlib import Path
 
 from packhunt.core.errors import InputError
 from packhunt.ros.graph.run import Run
@@ -17,7 +19,6 @@ _WAYS_OUT = (
     "FASTDDS_DEFAULT_PROFILES_FILE",
     "CYCLONEDDS_URI",
 )
-_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}  # A dozen thread pools would fight for the cores.
 
 
 class Lab:
@@ -31,7 +32,7 @@ class Lab:
                 "could move a real robot in one; give the lab another"
             )
         self.notice = f"Real robots, in ROS domain {self.id}. None moves before `packhunt arm`."
-        self.environment = os.environ | _ONE_THREAD
+        self.environment = dict(os.environ)
 
 
 class Domain:
@@ -55,10 +56,13 @@ class Domain:
         environment = {key: value for key, value in os.environ.items() if key not in _WAYS_OUT}
         if environment.get("ROS_DISTRO") == "humble":  # It predates the discovery range.
             environment["ROS_LOCALHOST_ONLY"] = "1"
+        older = environment.get("ROS_DISTRO") in ("humble", "iron", "jazzy")
         return environment | {
             "ROS_DOMAIN_ID": str(self.id),
             "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
-            **_ONE_THREAD,
+            f"{'FASTRTPS' if older else 'FASTDDS'}_DEFAULT_PROFILES_FILE": str(
+                Path(__file__).with_name("fastdds.xml")
+            ),
         }
 
     def _take(self, domain: int) -> bool:
@@ -69,6 +73,14 @@ class Domain:
         except OSError:
             return False
         return True
+
+
+def check_ros() -> None:
+    if find_spec("rclpy") is None:
+        raise InputError(
+            "rclpy is not installed. Source your ROS 2 install; without one, install packhunt "
+            "with its `ros` extra. `packhunt eval` hunts without ROS"
+        )
 
 
 def network_for(run: Run) -> Domain | Lab:

@@ -10,6 +10,7 @@ NODE_CLASSES = {
     "web": "web:WebNode",
     "rviz": "rviz:RvizNode",
     "supervisor": "hunter:HunterNode",
+    "standalone": "standalone:StandaloneNode",
     "predator": "pilot:PilotNode",
     "prey": "pilot:PilotNode",
     "watchdog": "watchdog:WatchdogNode",
@@ -28,5 +29,6 @@ NODE_CLASSES = {
 }
 
 
-def node_class(kind: str) -> Any:
+def node_class(kind: str, alone: bool) -> Any:
+    kind = "standalone" if alone and kind == "supervisor" else kind
     return pkgutil.resolve_name(f"packhunt.ros.nodes.{NODE_CLASSES[kind]}")

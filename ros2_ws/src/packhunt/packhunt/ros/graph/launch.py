@@ -31,6 +31,14 @@ def describe_robot() -> LaunchDescription:
     return _describe("robot", arguments, {})
 
 
+def describe_supervisor() -> LaunchDescription:
+    options = {
+        "type": ("", "The robot's type, or its URDF or xacro file"),
+        "namespace": ("", "The robot's ROS namespace"),
+    }
+    return _describe("supervise", {"config": ("", "A YAML file, if any")}, options)
+
+
 def _describe(command: str, positional: Arguments, options: Arguments) -> LaunchDescription:
     def start(context: LaunchContext) -> list[Action]:
         values = context.launch_configurations

@@ -16,6 +16,8 @@ class Motors(BaseModel):
     )
     joints: tuple[str, ...] = ()
     """Empty for wheels."""
+    alive: Literal["orders", "supervisor"] = "orders"
+    """The topic on which a wheeled robot's supervisor speaks at every tick."""
     driver: str | None = None
     port: str = ""
 

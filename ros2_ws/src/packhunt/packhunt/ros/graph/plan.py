@@ -1,37 +1,16 @@
 """From a run to the processes that make it up."""
 
-from dataclasses import dataclass
-
 from packhunt.legs.controller import load_policy
 from packhunt.ros.graph.checks import check_run
 from packhunt.ros.graph.loading import load_checked
 from packhunt.ros.graph.motors import Motors
-from packhunt.ros.graph.run import Run
+from packhunt.ros.graph.run import NodeProcess, Run
 from packhunt.scenario.joints import JointsScenario
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 
 # Discovery on the local host finds only 32 processes, so a large fleet's nodes share them.
 MAX_ROBOTS_APART = 7
 SHARED_PROCESSES = 2
-# A robot's node that ends is started again, this many times.
-RESTARTS = 5
-RESTART_DELAY_S = 1.0
-
-
-@dataclass(frozen=True)
-class NodeProcess:
-    kind: str
-    robots: tuple[str, ...] = ()
-    """It holds one node for each of these, in that robot's namespace."""
-    judges: bool = False
-    """It prints the results, and ends when the run has."""
-    watches: bool = False
-    """It only records or shows the run, which can go on without it."""
-    motors: Motors | None = None
-
-    @property
-    def name(self) -> str:
-        return ".".join((*self.robots[:1], self.kind))
 
 
 def plan(run: Run) -> list[NodeProcess]:

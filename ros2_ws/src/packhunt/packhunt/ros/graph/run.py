@@ -2,6 +2,7 @@
 
 import tempfile
 import uuid
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -10,6 +11,23 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError,
 from packhunt.core.errors import InputError
 from packhunt.core.timing import HARDWARE, SIMULATED, Timing
 from packhunt.ros.graph.motors import Motors
+from packhunt.scenario.supervision import Supervision
+
+
+@dataclass(frozen=True)
+class NodeProcess:
+    kind: str
+    robots: tuple[str, ...] = ()
+    """It holds one node for each of these, in that robot's namespace."""
+    judges: bool = False
+    """It prints the results, and ends when the run has."""
+    watches: bool = False
+    """It only records or shows the run, which can go on without it."""
+    motors: Motors | None = None
+
+    @property
+    def name(self) -> str:
+        return ".".join(filter(None, (*self.robots[:1], self.kind)))
 
 
 class Run(BaseModel):
@@ -37,6 +55,8 @@ class Run(BaseModel):
     """The referee prints JSON lines for a program, rather than sentences."""
     motors: Motors = Motors()
     """For a watchdog."""
+    supervision: Supervision | None = None
+    """For `packhunt supervise`, in place of a scenario."""
     arm_share: float = Field(default=0.0, ge=0, le=1)
     on_marks: bool = False
     """These two are for the node behind `packhunt arm`."""

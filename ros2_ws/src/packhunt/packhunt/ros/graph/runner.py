@@ -10,11 +10,13 @@ from multiprocessing.process import BaseProcess
 
 from packhunt.core.errors import COULD_NOT_START, RunError
 from packhunt.ros.graph.forking import STOP_SIGNALS, fork_node
-from packhunt.ros.graph.plan import RESTART_DELAY_S, RESTARTS, NodeProcess
-from packhunt.ros.graph.run import Run
+from packhunt.ros.graph.run import NodeProcess, Run
 
 STDERR = 2
 GRACE_S = 10.0
+# A robot's node that ends is started again, this many times.
+RESTARTS = 5
+RESTART_DELAY_S = 1.0
 
 
 class _Child:

@@ -7,6 +7,7 @@ from typing import Any
 
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from packhunt.core import from_ros
@@ -40,7 +41,12 @@ class BaseNode(Node):
 
     def __init__(self, name: str, robot: str = "", wall_clock: bool = False) -> None:
         # Everything is set in the scenario, and each service would only slow discovery.
-        super().__init__(name, namespace=robot, start_parameter_services=False)
+        super().__init__(
+            name,
+            namespace=robot,
+            start_parameter_services=False,
+            parameter_overrides=[Parameter("start_type_description_service", value=False)],
+        )
         self.wall_clock, self._simulated_s = wall_clock, 0.0
         self.done = False
         """Set to end the process."""

@@ -8,18 +8,24 @@ import time
 from collections.abc import Callable
 
 import rclpy
+from rcl_interfaces.msg import Log, ParameterEvent
 from rclpy.signals import SignalHandlerOptions
+from rclpy.type_support import check_for_type_support
 from setproctitle import setproctitle
 
 from packhunt.core.errors import COULD_NOT_START, InputError, RunError
-from packhunt.ros.graph.plan import NodeProcess
-from packhunt.ros.graph.run import Run
+from packhunt.ros.graph.run import NodeProcess, Run
+from packhunt.ros.nodes import topics
 from packhunt.ros.nodes.base import BaseNode
 
 try:  # A third of the default executor's cost, but absent from Humble.
     from rclpy.experimental import EventsExecutor as Executor
 except ImportError:
     from rclpy.executors import SingleThreadedExecutor as Executor
+
+# Once, before the fork: each node would otherwise spend a tenth of a second on these.
+for _kind in (*topics.TYPES.values(), Log, ParameterEvent):
+    check_for_type_support(_kind)
 
 POLL_S = 0.05
 TEARDOWN_S = 5
@@ -31,6 +37,10 @@ def host(
     run: Run,
     stopping: Callable[[], bool],
 ) -> int:
+    if not (
+        run.speed or run.real
+    ):  # Flat out, it is quicker not to wake a reader for each message.
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     rclpy.init(args=[process.kind], signal_handler_options=SignalHandlerOptions.NO)
     # For `ps`, where a fork would show as the runner. Not sooner: ROS names its log file by it.
     words = "packhunt.nodes", process.kind, *process.robots, f"--parent {os.getppid()}"

@@ -49,7 +49,7 @@ class VelocityPublisher:
             self._looking.cancel()
             self._open(kinds.pop())
         elif kinds:
-            self.fault = f"both types are wanted on {self._topic}; set hardware.command_type"
+            self.fault = f"both types are wanted on {self._topic}; set command_type"
 
     def _open(self, kind: str) -> None:
         self._message = VELOCITY_TYPES[kind]()

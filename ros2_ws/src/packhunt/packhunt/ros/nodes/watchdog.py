@@ -31,7 +31,7 @@ class WatchdogNode(BaseNode):
             self.listen(topics.EFFORT, self._on_effort)
         else:
             self._publisher = VelocityPublisher(self, motors, WATCHDOG_FRAME)
-            self.listen(topics.GOAL, self._on_supervisor)
+            self.listen(topics.Topic(motors.alive, topics.TYPES[motors.alive]), self._on_supervisor)
         if motors.driver in BASES:  # Servos have a watchdog of their own, which is quicker.
             self.listen(topics.FAULT, self._on_driver)
         self.follow_clock(self._tick)
