@@ -1,6 +1,6 @@
 """Seeded hunts over a bad link, each with one more fault.
 
-python benchmarks/faults.py --hunts 1000 [--no-filter]
+python benchmarks/faults.py --hunts 1000
 """
 
 import argparse
@@ -10,7 +10,6 @@ from collections import defaultdict
 
 import numpy as np
 
-from packhunt.needs import safety
 from packhunt.scenario.load import load
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.sim.loop import Loop
@@ -37,11 +36,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hunts", type=int, default=1000)
     parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--no-filter", action="store_true", help="take the barrier filter out")
     arguments = parser.parse_args()
-    if arguments.no_filter:
-        # The wheels' limits stay: without them a wild command would read as a stuck wheel.
-        safety.safe_speed = lambda *_: (math.inf, -1)
     base = load("pursuit").model_dump()
     tally: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(int))
     for seed in range(arguments.first_seed, arguments.first_seed + arguments.hunts):

@@ -185,13 +185,13 @@ def hunted(tmp_path_factory):
         def on_goal(wanted, goal):
             script.command(f"/{name}/cmd_vel_wanted", goal.time_s, wanted, "base")
 
-        def on_tick(answer, readings, _stamp_s, _hunt, now_s):
-            script.odom(f"/{name}/odom", now_s, *readings.odometry)
+        def on_tick(answer, readings, _hunt, now_s):
+            script.odom(f"/{name}/odom", now_s, *readings["odom"])
             script.json("/team", now_s, answer[0])
             if answer[1] is not None:
                 script.command(f"/{name}/cmd_vel", now_s, answer[1], "base")
-            if readings.battery:
-                fields = {"percentage": readings.battery.charge}
+            if battery := readings.get("battery_state"):
+                fields = {"percentage": battery.charge}
                 script.add(f"/{name}/battery_state", "sensor_msgs/BatteryState", now_s, fields)
 
         tap(onboard.pilot, "on_goal", on_goal)

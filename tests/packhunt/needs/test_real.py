@@ -48,8 +48,9 @@ class Rig:
             if self.tracked:
                 self.tracked = self.tracked.carried(ORIGIN, step)
                 senses.on_fix(Fix(self.tracked, now_s), now_s)
-            senses.on_scan(OPEN_FLOOR, now_s)
-            empty, full = supervisor.member.gauge
+            if "scan" in senses.inputs:
+                senses.on_scan(OPEN_FLOOR, now_s)
+            empty, full = supervisor.member.gauge or (0, 1)
             senses.on_battery(Battery(empty + self.charge * (full - empty), False), now_s)
             supervisor.inputs["watchdog"](True, now_s)
             peer = Report("wolf2", now_s, "ready", Pose(1, 1, 0), self.peer_doubted)

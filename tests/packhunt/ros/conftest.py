@@ -17,6 +17,17 @@ GIVE_UP_S = 120
 PACKHUNT = [sys.executable, "-c", "from packhunt.cli import main; main()"]
 # Far from any that a lab or a simulation is likely to be in.
 LAB_DOMAINS = range(215, 232)
+ONE_NODE = """
+import signal, sys
+from packhunt.ros.graph.kinds import node_class
+from packhunt.ros.graph.run import NodeProcess, Run
+signals, (kind, run) = [], sys.argv[1:]
+for number in (signal.SIGINT, signal.SIGTERM):
+    signal.signal(number, lambda *_: signals.append(True))
+run = Run.model_validate_json(run)
+from packhunt.ros.nodes.host import host
+sys.exit(host(NodeProcess(kind), node_class(kind, False), run, signals.copy))
+"""
 
 
 class Probe:
@@ -129,6 +140,16 @@ def probe_in(ros, monkeypatch):
     yield lambda domain_id: probes.append(Probe(domain_id)) or probes[-1]
     for probe in probes:
         probe.close()
+
+
+@pytest.fixture
+def one_node():
+    """The command that runs one node by itself, after some Python of the test's."""
+
+    def command(kind, run, first=""):
+        return [sys.executable, "-c", first + ONE_NODE, kind, run.model_dump_json()]
+
+    return command
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from packhunt.ros.graph.run import NodeProcess, Run
+from packhunt.ros.graph.run import Run
 
 TEAM = {
     "wolf1": ("burger", "opencr", (0.75, 2.75, 0)),
@@ -95,7 +95,7 @@ def wait_for(condition):
 
 
 def test_a_mixed_team_captures_over_a_lossy_network_with_one_robot_cut_off(
-    network, lab, monkeypatch
+    one_node, network, lab, monkeypatch
 ):
     monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET")
     monkeypatch.setenv("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")  # The hosts share one /dev/shm.
@@ -110,8 +110,8 @@ def test_a_mixed_team_captures_over_a_lossy_network_with_one_robot_cut_off(
     )
     here = network.on("station")
     # MuJoCo stands behind the ports, and keeps a tally of its own beside the station's.
-    floor = NodeProcess("floor").command(Run(scenario=path, backend="hardware"))
-    lab.spawn([*here, *floor, "--ros-args", "-r", "/truth:=/floor"])
+    aside = "from packhunt.ros.nodes import topics as t; t.TRUTH = t.TRUTH._replace(name='/floor')"
+    lab.spawn([*here, *one_node("floor", Run(scenario=path, backend="hardware"), aside)])
     for name in TEAM:
         lab.start(f"robot {path} {name}", before=network.on(name))
     station = lab.start(f"run {path} --backend hardware --json", before=here)

@@ -75,6 +75,7 @@ def going(kind, speed_mps):
 
 def test_a_base_stops_short_of_a_wall_backs_away_and_stops_when_anything_dies(lab, tmp_path):
     from geometry_msgs.msg import Twist, TwistStamped
+    from rclpy.qos import qos_profile_sensor_data as qos
     from rclpy.serialization import serialize_message
 
     probe, logged = lab.probe(), []
@@ -87,7 +88,7 @@ def test_a_base_stops_short_of_a_wall_backs_away_and_stops_when_anything_dies(la
             def log(message, key=(topic, type_name)):
                 logged.append((key, time.time_ns(), serialize_message(message)))
 
-            probe.node.create_subscription(kind or TwistStamped, topic, log, 100)
+            probe.node.create_subscription(kind or TwistStamped, topic, log, qos)
 
     base.wanted = {"cmd_vel_wanted": going(Twist, 5.0)}
     probe.wait_for(lambda: base.x_m > 0.4 and base.speed_mps < 0.005)

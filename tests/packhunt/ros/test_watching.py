@@ -33,7 +33,7 @@ from packhunt.core.messages import Report, encode
 from packhunt.messages import HuntState
 from packhunt.readings import Pose
 from packhunt.ros.graph.isolation import Domain
-from packhunt.ros.graph.run import NodeProcess, Run
+from packhunt.ros.graph.run import Run
 
 ROBOTS = ("wolf1", "wolf2", "wolf3", "wolf4", "rabbit")
 GIVE_UP_S = 120
@@ -41,12 +41,12 @@ MARKUP = "<img src=x onerror=\"document.title='run'\">=1+1"
 
 
 class Bench:
-    def __init__(self, probe, domain, folder):
+    def __init__(self, probe, domain, folder, command):
         self.probe, self._domain, self._folder = probe, domain, folder
-        self.processes, self._publishers = [], {}
+        self.processes, self._publishers, self._command = [], {}, command
 
     def start(self, kind, **settings):
-        command = NodeProcess(kind).command(Run(**settings))
+        command = self._command(kind, Run(**settings))
         keys = {"cwd": self._folder, "env": self._domain.environment, "stderr": subprocess.PIPE}
         self.processes.append(subprocess.Popen(command, text=True, **keys))
         return self.processes[-1]
@@ -68,9 +68,9 @@ class Bench:
 
 
 @pytest.fixture
-def bench(probe_in, tmp_path):
+def bench(one_node, probe_in, tmp_path):
     domain = Domain()
-    yield (bench := Bench(probe_in(domain.id), domain, tmp_path))
+    yield (bench := Bench(probe_in(domain.id), domain, tmp_path, one_node), one_node)
     for process in bench.processes:
         process.terminate()
         process.send_signal(signal.SIGCONT)

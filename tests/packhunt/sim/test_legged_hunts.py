@@ -11,13 +11,13 @@ import pytest
 from packhunt.core.errors import InputError
 from packhunt.description import robot_type
 from packhunt.legs.walker import Walker
-from packhunt.messages import Goal
 from packhunt.readings import Twist
 from packhunt.ros.graph.devices import open_servos
 from packhunt.ros.graph.loading import load_checked
 from packhunt.ros.graph.run import Run
 from packhunt.scenario.load import load
 from packhunt.scenario.pursuit import PursuitScenario
+from packhunt.sim.emulated_lab import EmulatedLab
 from packhunt.sim.legged import legged_model, on_floor
 from packhunt.sim.loop import Loop
 from packhunt.sim.world import World
@@ -112,7 +112,7 @@ def test_a_quadruped_walks_through_the_dynamixel_driver_once_it_is_armed(tmp_pat
     try:
         wait_for(lambda: len(efforts) > 40)
         assert max(efforts) == 0
-        walker.on_goal(Goal(0.0, armed=True))
+        walker.on_leave(armed=True, being_placed=False)
         wait_for(lambda: math.dist(floor.read()[1].poses[0][:2], (2, 2)) > 0.6)
         assert not walker.fallen
     finally:

@@ -49,7 +49,7 @@ def contacts_while_ramming(scenario):
         for robot in loop.robots:
             wanted = Twist(rng.choice([-1.0, 1.0]), rng.choice([0, 0, 0.3, -1, 3]))
             robot.pilot.on_goal = lambda *_, wanted=wanted: wanted
-        loop.referee.on_truth = lambda _: None
+        loop.referee.on_truth = lambda *_: None
         for _ in range(rng.integers(5, 80)):
             loop.tick()
     return loop.world.truth().contacts

@@ -113,7 +113,7 @@ def test_two_robots_that_meet_in_a_doorway_get_past_each_other(scenario_with):
     at = RING | {"wolf1": (3.8, 4, 180), "wolf4": (2.2, 4, 0), "rabbit": (6, 6, 0)}
     scenario = scenario_with(at, schedule_s=60, arena={"obstacles": walls})
     loop = Loop(scenario)
-    loop.referee.on_truth = lambda _: None
+    loop.referee.on_truth = lambda *_: None
     # Their posts are swapped, so each has to get through the door.
     posts = [robot.hunt for robot in (loop.robots[0], loop.robots[3])]
     posts[0]._post_m, posts[1]._post_m = (1.5, 4.0), (4.5, 4.0)

@@ -78,10 +78,10 @@ class GuardNode(BaseNode):
         )
         self._guard = guard = JointGuard(load_policy(scenario).interface, scenario.guard, arming)
         names = guard.body.names
-        self._publishers = [_named(self, topics.EFFORT, names)]
+        self._motors = [_named(self, topics.EFFORT, names)]
         if scenario.hardware.controller:
             motors = Motors.of_joints(scenario.hardware, names)
-            self._publishers.append(EffortPublisher(self, motors, names, frame=""))
+            self._motors.append(EffortPublisher(self, motors, names, frame=""))
         self._needs, self._send_report = NeedsPublisher(self, robot), self.sender(topics.TEAM)
         self.follow_clock(self._tick, min(guard.body.period_s, CONTROL_PERIOD_S))
         _connect(self, scenario, guard.body, lambda: self._send(guard.after_readings(self.now_s)))
@@ -107,7 +107,7 @@ class GuardNode(BaseNode):
 
     def _send(self, efforts_nm: Floats | None) -> None:
         if efforts_nm is not None:
-            for publisher in self._publishers:
+            for publisher in self._motors:
                 publisher.send(efforts_nm.tolist())
 
     def _tick(self) -> None:
