@@ -70,7 +70,7 @@ class Bench:
 @pytest.fixture
 def bench(one_node, probe_in, tmp_path):
     domain = Domain()
-    yield (bench := Bench(probe_in(domain.id), domain, tmp_path, one_node), one_node)
+    yield (bench := Bench(probe_in(domain.id), domain, tmp_path, one_node))
     for process in bench.processes:
         process.terminate()
         process.send_signal(signal.SIGCONT)

@@ -71,9 +71,6 @@ class RobotType:
     def top_turn_radps(self) -> float:
         return min(2 * self.top_speed_mps / self.track_m, self.turn_limit_radps)
 
-    def within_turn_limit(self, turn_radps: float) -> float:
-        return max(-self.turn_limit_radps, min(turn_radps, self.turn_limit_radps))
-
     def wheel_speeds_radps(self, twist: Twist) -> tuple[float, float]:
         """Left and right."""
         turn_mps = twist.turn_radps * self.track_m / 2
