@@ -109,7 +109,7 @@ class HuntEnv(ParallelEnv):
 
     def _infos(self) -> Infos:
         reasons = {report.name: report.reason for report in self._loop.reports}
-        contacts = self._loop.world.contacts
+        contacts = self._loop.world.tally.contacts
         return {n: {"supervisor": reasons.get(n, ""), "contacts": contacts} for n in self.agents}
 
 

@@ -65,6 +65,31 @@ class HuntState(Message):
     """The robots that wait for a fresh battery."""
     arming: Arming | None = None
     """None in simulation."""
+    placed_at: tuple[Pose, ...] = ()
+    """While they are being placed: where each robot is stood."""
+
+
+@dataclass(frozen=True)
+class Incident:
+    """A breach of the safety promise."""
+
+    kind: Literal["contact", "stranded", "fence"]
+    time_s: float
+    robot: str
+    other: str = ""
+    """What it touched."""
+    why: str = ""
+    """What those in it last reported."""
+
+    def __str__(self) -> str:
+        what = {
+            "contact": f"touched {self.other}",
+            "stranded": "ran flat",
+            "fence": "left the geofence",
+        }
+        return f"{self.robot} {what[self.kind]} at {self.time_s:.1f} s" + f" ({self.why})" * bool(
+            self.why
+        )
 
 
 @dataclass(slots=True)
@@ -87,6 +112,8 @@ class Truth(Message):
     """Of any predator."""
     late_ticks: int = 0
     """Ticks that went ahead without some robot's command."""
+    incidents: tuple[Incident, ...] = ()
+    """Those since the last message."""
 
 
 @dataclass(slots=True)

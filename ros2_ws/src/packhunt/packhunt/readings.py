@@ -51,6 +51,8 @@ class Fix(NamedTuple):
     pose: Pose
     stamp_s: float
     frame: str = "map"
+    height_m: float = 0.0
+    tilt_rad: float = 0.0
 
 
 class Odometry(NamedTuple):
@@ -58,6 +60,7 @@ class Odometry(NamedTuple):
 
     pose: Pose
     twist: Twist
+    stamp_s: float = math.nan
 
 
 class Scan(NamedTuple):
@@ -68,6 +71,9 @@ class Scan(NamedTuple):
     step_rad: float
     min_m: float
     max_m: float
+    stamp_s: float = math.nan
+    """Of its first beam."""
+    step_s: float = 0.0
 
 
 class Imu(NamedTuple):

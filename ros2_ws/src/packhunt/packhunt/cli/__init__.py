@@ -11,6 +11,7 @@ from packhunt.cli.hunts import evaluate, run
 from packhunt.cli.init import init
 from packhunt.cli.lab import arm, disarm, doctor, robot
 from packhunt.cli.rules import rules
+from packhunt.cli.stress import stress
 from packhunt.cli.study import study
 from packhunt.cli.supervise import supervise
 from packhunt.cli.train_joints import joints
@@ -22,6 +23,7 @@ app = typer.Typer(help="Teams of robots that learn.", no_args_is_help=True, add_
 app.command()(run)
 app.command("eval")(evaluate)
 app.command()(bag)
+app.command()(stress)
 app.command()(study)
 app.command()(rules)
 app.command()(init)

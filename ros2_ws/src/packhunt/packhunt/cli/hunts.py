@@ -128,7 +128,7 @@ def evaluate(
         request = Run.of(scenario=scenario, policy=policy, as_hardware=as_hardware)
         loaded = load_checked(request)
         _make_folder(pictures, loaded)
-        loop = loop_for(loaded, seed, pictures is not None, request.timing)
+        loop = loop_for(loaded, seed, pictures is not None)
     results: list[Any] = []
     gc.freeze()
     gc.set_threshold(100_000)  # A tick makes many objects and no cycles.

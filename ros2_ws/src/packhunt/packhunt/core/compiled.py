@@ -20,6 +20,8 @@ from packhunt.readings import Floats
 Row = Annotated[Floats, numba.f8[::1]]
 Column = Annotated[Floats, numba.f8[:]]
 Table = Annotated[Floats, numba.f8[:, ::1]]
+Pair = Annotated[readings.Point, numba.types.UniTuple(numba.f8, 2)]
+Triple = Annotated[readings.Vector, numba.types.UniTuple(numba.f8, 3)]
 Ranges = Annotated[NDArray[np.float32], numba.f4[::1]]
 
 

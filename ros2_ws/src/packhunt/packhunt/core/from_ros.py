@@ -28,16 +28,22 @@ def planar(place: Any, q: Any) -> Pose:
     return Pose(place.x, place.y, math.atan2(sin, cos) if known else math.nan)
 
 
+def _placed(message: Any) -> tuple[Any, Any]:
+    if hasattr(message, "transform"):
+        return message.transform.translation, message.transform.rotation
+    pose = getattr(message.pose, "pose", message.pose)
+    return pose.position, pose.orientation
+
+
 def pose(message: Any) -> Pose:
     """Of a PoseStamped, a PoseWithCovarianceStamped, an Odometry or a TransformStamped."""
-    if hasattr(message, "transform"):
-        return planar(message.transform.translation, message.transform.rotation)
-    pose = getattr(message.pose, "pose", message.pose)
-    return planar(pose.position, pose.orientation)
+    return planar(*_placed(message))
 
 
 def fix(message: Any) -> Fix:
-    return Fix(pose(message), seconds(message.header.stamp), message.header.frame_id)
+    (place, q), header = _placed(message), message.header
+    tilt_rad = 2 * math.atan2(math.hypot(q.x, q.y), math.hypot(q.w, q.z))
+    return Fix(planar(place, q), seconds(header.stamp), header.frame_id, place.z, tilt_rad)
 
 
 def twist(message: Any) -> Twist:
@@ -47,7 +53,7 @@ def twist(message: Any) -> Twist:
 
 
 def odometry(message: Any) -> Odometry:
-    return Odometry(pose(message), twist(message.twist.twist))
+    return Odometry(pose(message), twist(message.twist.twist), seconds(message.header.stamp))
 
 
 def imu(message: Any) -> Imu:
@@ -67,6 +73,8 @@ def scan(message: Any) -> Scan:
         message.angle_increment,
         message.range_min,
         message.range_max,
+        seconds(message.header.stamp),
+        message.time_increment,
     )
 
 

@@ -31,6 +31,16 @@ class Claim(NamedTuple):
 NO_CLAIM = Claim()
 
 
+class Sighting(NamedTuple):
+    """Where a teammate was last known to be."""
+
+    name: str
+    at_m: Point
+    other_m: Point | None
+    doubt_m: float
+    age_s: float
+
+
 @dataclass(slots=True, kw_only=True)
 class Message:
     __pydantic_config__ = ConfigDict(allow_inf_nan=False)
@@ -62,6 +72,16 @@ class Report(Message):
     armed: bool = True
     parked: bool = False
     """It is waiting for someone to swap its battery."""
+    other_m: Point | None = None
+    """Where it is instead, if `pose` is false."""
+    doubt_m: float = 0.0
+    """How far it may be from both, beyond their noise."""
+    missing: tuple[str, ...] = ()
+    """The teammates that it does not hear."""
+    relayed: tuple[Sighting, ...] = ()
+    """Of those that others do not hear."""
+    barred_docks: tuple[int, ...] = ()
+    """It has no way to these."""
 
     @property
     def position_m(self) -> Point:

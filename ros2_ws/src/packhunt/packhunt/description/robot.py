@@ -21,6 +21,11 @@ class Lidar:
     max_m: float
     noise_m: float
 
+    @property
+    def blind_m(self) -> float:
+        """How far from the robot's middle a thing can be too near to see."""
+        return self.min_m + math.hypot(*self.offset_m[:2])
+
     @cached_property
     def facing_rad(self) -> float:
         return math.atan2(self.rotation[1, 0], self.rotation[0, 0])
@@ -70,6 +75,17 @@ class RobotType:
     @cached_property
     def top_turn_radps(self) -> float:
         return min(2 * self.top_speed_mps / self.track_m, self.turn_limit_radps)
+
+    @cached_property
+    def digest(self) -> list[float]:
+        """What its teammates count on."""
+        lidar_m = self.lidar.offset_m[2] if self.lidar else 0.0
+        counted = self.radius_m, self.height_m, lidar_m, self.top_speed_mps, self.capacity_wh
+        return [round(float(value), 3) for value in counted]
+
+    @cached_property
+    def height_m(self) -> float:
+        return self.wheel_radius_m + max(s.depth_m + 2 * float(s.frame[2, 3]) for s in self.solids)
 
     def wheel_speeds_radps(self, twist: Twist) -> tuple[float, float]:
         """Left and right."""

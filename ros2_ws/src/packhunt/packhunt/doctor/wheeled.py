@@ -12,19 +12,18 @@ from packhunt.core.timing import HARDWARE
 from packhunt.doctor.findings import Finding, Sight
 from packhunt.doctor.ports import check_port
 from packhunt.doctor.topics import check_input, check_output
-from packhunt.readings import ORIGIN, Pose, Scan, all_finite
+from packhunt.readings import ORIGIN, STOP, Fix, Odometry, Pose, Scan
 from packhunt.ros.graph.devices import open_base, open_servos
 from packhunt.scenario.hardware import resolved
 from packhunt.scenario.pursuit import PursuitScenario, Robot
-from packhunt.senses.frames import is_private, on_field
+from packhunt.senses.frames import on_field, pose_fault
 from packhunt.senses.gauge import Gauge
-from packhunt.senses.returns import MAX_BAD_BEAMS, Returns
-from packhunt.senses.senses import BATTERY_TIMEOUT_S
+from packhunt.senses.senses import BATTERY_TIMEOUT_S, Senses
 
 POSE_TYPES = [name.rpartition("/")[2] for name in from_ros.POSE_TYPES]
 # diff_drive_controller drops a command that is stamped 0.5 s in its past.
 SKEW_S = 0.4
-MANY_BEAMS = 3
+MANY_BEAMS, MANY_BAD_BEAMS = 3, 0.2
 IMU_TIMEOUT_S = 0.1
 
 
@@ -92,17 +91,23 @@ def _lidar(scenario: PursuitScenario, robot: Robot, sight: Sight) -> Iterator[Fi
     if not isinstance(scan := sight.topics[topic].value, Scan):
         return
     if (frame := sight.topics[topic].frame).rpartition("/")[2] != link.rpartition("/")[2]:
-        fix = "make the two agree: the description says which way the lidar faces"
-        yield Finding(name, "scan", f"it is in '{frame}', but the type's lidar is '{link}'", fix)
-    returns = Returns(scenario.fleet(HARDWARE).member(name), scenario.safety)
-    returns.on_scan(scan, ORIGIN, 0.0)
-    if returns.bad_beams >= MAX_BAD_BEAMS:
-        fix = "clean or uncover it, or put up walls that it can see"
-        yield Finding(name, "scan", f"{returns.bad_beams:.0%} of its beams are NaN", fix)
+        advice = "make the two agree: the description says which way the lidar faces"
+        yield Finding(name, "scan", f"it is in '{frame}', but the type's lidar is '{link}'", advice)
+    fleet = scenario.fleet(HARDWARE)
+    senses = Senses(fleet, fleet.member(name))
+    senses.on_odometry(Odometry(ORIGIN, STOP), 0.0)
+    if isinstance(fix := sight.topics[robot.topic("pose")].value, Fix):
+        senses.on_fix(fix, 0.0)
+    senses.on_scan(scan, 0.0)
+    returns, advice = senses.returns, "clean or uncover it, or put up walls that it can see"
+    if fault := returns.fault(0.0):
+        yield Finding(name, "scan", fault, advice)
+    elif returns.bad_beams >= MANY_BAD_BEAMS:
+        yield Finding(name, "scan", f"{returns.bad_beams:.0%} of its beams drop out", advice)
     ranges_m = np.hypot(*returns.value[:, :2].T)
     if (inside := int(np.sum(ranges_m < robot.body.radius_m))) >= MANY_BEAMS:
-        fix = "stand it clear; if the lidar sees the robot itself, mask that with laser_filters"
-        yield Finding(name, "scan", f"{inside} beams end within the robot's own outline", fix)
+        advice = "stand it clear; if the lidar sees the robot itself, mask that with laser_filters"
+        yield Finding(name, "scan", f"{inside} beams end within the robot's own outline", advice)
 
 
 def _pose(
@@ -112,16 +117,13 @@ def _pose(
     timeout_s = scenario.safety.pose_timeout_s if source.source == "tracker" else math.inf
     yield check_input(sight, name, "pose", topic, POSE_TYPES, timeout_s)
     seen = sight.topics[topic]
-    if not isinstance(seen.value, Pose):
+    if not isinstance(seen.value, Fix):
         return
-    if is_private(seen.frame):
-        fix = "use a tracker or AMCL, or set `pose: {source: marks}`"
-        yield Finding(name, "frame", f"its pose is in '{seen.frame}', which is its own alone", fix)
-    elif not all_finite(*seen.value):
-        fix = "bring its markers into view"
-        yield Finding(name, "frame", "its pose is not finite, or has no heading", fix)
+    member = scenario.fleet(HARDWARE).member(name)
+    if fault := pose_fault(seen.value, member, scenario.arena.floor):
+        yield Finding(name, "frame", *fault)
     else:
-        places[name] = pose = on_field(seen.value, scenario.fleet(HARDWARE).member(name))
+        places[name] = pose = on_field(seen.value.pose, member)
         found = (
             f"at ({pose.x_m:.2f}, {pose.y_m:.2f}) m, facing {math.degrees(pose.yaw_rad):.0f} deg"
         )

@@ -32,7 +32,7 @@ class VirtualBase:
         fresh = now_s - self._commanded_s <= COMMAND_TIMEOUT_S
         wanted = self._body.twist(*self._wanted_radps) if fresh else STOP
         follow = 1 - math.exp(-step_s / self._body.response_s)
-        pose, was = self.odometry
+        pose, was, _ = self.odometry
         twist = Twist(*(a + follow * (b - a) for a, b in zip(was, wanted, strict=True)))
         forward_m, turn_rad = twist.speed_mps * step_s, twist.turn_radps * step_s
         x_m, y_m = pose.to_world(forward_m, forward_m * turn_rad / 2)

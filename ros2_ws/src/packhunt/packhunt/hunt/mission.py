@@ -12,7 +12,7 @@ from packhunt.needs.deadlock import Deadlock
 from packhunt.needs.hierarchy import Feature, Ruling
 from packhunt.needs.mission import Mission
 from packhunt.needs.supervisor import Supervisor
-from packhunt.readings import Point, Pose
+from packhunt.readings import CONTROL_PERIOD_S, Point, Pose
 from packhunt.scenario.fleet import Fleet
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.senses.surroundings import Surroundings
@@ -20,6 +20,9 @@ from packhunt.team.negotiation import Negotiation
 from packhunt.team.neighbours import Team
 
 REFEREE_TIMEOUT_S = 1.0
+NO_WAY = "finding no clear way to"
+UNCHARGED_S = 3.0
+ROUTE_PERIOD_S = 0.5
 AT_POST_M = 0.15
 AT_START_M = 0.04
 # A pack that has ringed a prey which is pinned against an obstacle stands off, to let it out.
@@ -53,13 +56,17 @@ class Hunt(Mission):
         self._post_m = scenario.fixed_starts_m[name] if scenario.schedule_s else None
         self._state = Input("word from the referee", REFEREE_TIMEOUT_S, HuntState(0, 0, "placing"))
         self._deadlock, self._arrived, self._heard = Deadlock(), True, False
+        self._cut_off, self._placed_for, self._paced_s, self._uncharged_s = True, -1, 0.0, 0.0
+        self._walled, self._routed_s = bool(scenario.arena.obstacles), -math.inf
+        self._via_m: Point | None = None
         self._around = Surroundings(negotiation.neighbours.discs, self._me)
         self._pinned_m, self._pinned_s, self._stand_off_s = (math.inf, math.inf), 0.0, -math.inf
         self.supervisor = Supervisor(negotiation.fleet, name, self, negotiation.neighbours)
 
     def is_cut_off(self, team: Team, now_s: float) -> bool:
         self._heard = not self._state.fault(now_s)
-        return len(team.by_name) <= (self._name in team.by_name) or not self._heard
+        self._cut_off = not self._heard or team.is_isolated(self._name)
+        return self._cut_off
 
     def work(self, ruling: Ruling, intent: Intent, team: Team, now_s: float) -> str:
         supervisor, senses = self.supervisor, self.supervisor.senses
@@ -67,23 +74,27 @@ class Hunt(Mission):
         state = self._state.value if self._heard else _NO_HUNT
         self.goal = goal = Goal(now_s)
         self.claim, self.shortfall, self.parked, self._arrived = NO_CLAIM, False, False, True
+        # Others count on a robot that they cannot hear to stay put, and people carry the rest.
+        self.held_by = (
+            "its lost link" if self._cut_off else "being placed" if self._is_carried(state) else ""
+        )
         words = "stopped" if ruling.action == "stop" else "waiting"
         if pose:  # Even when halted, so that a robot on a dock keeps its claim to it.
             self.claim = self._negotiation.plan(now_s, state.loose).get(self._name, NO_CLAIM)
         if pose and intent != "hold":
+            self._paced_s += CONTROL_PERIOD_S * (
+                supervisor.arming.share if supervisor.arming else 1
+            )
             words = self._choose(goal, intent, state, pose, team)
             if goal.task != "wait":
-                radius_m, odometry = (
-                    supervisor.filter.return_radius_m(team, now_s),
-                    senses.odometry.value,
-                )
+                berth_m = supervisor.filter.lookout.regions(team, now_s).berth_m
                 goal.nearby = self._around.nearby(
-                    senses.returns.value, radius_m, pose, odometry.pose
+                    senses.returns.shapes, berth_m, pose, senses.on_trail
                 )
                 goal.pose = pose
             me = team.live[self._me]
             if refuge_m := self._deadlock.refuge_m(
-                pose, self._arrived, goal.nearby, me, team, now_s
+                pose, self._arrived, goal.nearby, me, team, self._paced_s
             ):
                 self.goal = goal = Goal(now_s, "go", pose, refuge_m, nearby=goal.nearby)
                 words = "backing off"
@@ -98,10 +109,18 @@ class Hunt(Mission):
         if state.number != self._state.value.number:
             self.exploration = self._scenario.learning.exploration_in(state.number)
         self._state.update(state, now_s)
-        if state.phase == "placing" and not self._scenario.drive_back:
-            self.supervisor.senses.localiser.trust()
+        if self._me < len(state.placed_at) and state.number != self._placed_for:
+            self._placed_for = state.number
+            self.supervisor.senses.place(state.placed_at[self._me])
+            self.supervisor.neighbours.place(state.placed_at, now_s)
+        elif self._is_carried(state) and state.phase == "placing" and not state.placed_at:
+            self.supervisor.senses.localiser.trust()  # Version 1 did not say where.
         if state.arming:
             self.supervisor.on_arming(state.arming, now_s)
+
+    def _is_carried(self, state: HuntState) -> bool:
+        scenario = self._scenario
+        return state.phase != "running" and not (scenario.drive_back or scenario.schedule_s)
 
     def _choose(self, goal: Goal, intent: Intent, state: HuntState, pose: Pose, team: Team) -> str:
         claim, docks_m = self.claim, self.supervisor.fleet.floor.docks_m
@@ -111,24 +130,42 @@ class Hunt(Mission):
             goal.task, goal.predators_m = "flee", team.places_m(self._negotiation.workers)
             return "fleeing"
         if claim.dock is not None:
-            name = f"dock {claim.dock + 1}"
-            return self._errand(goal, docks_m[claim.dock], DOCK_RADIUS_M / 2, name, pose)
+            return self._dock(goal, claim.dock, pose, team)
         start_m = state.starts_m[self._me] if self._me < len(state.starts_m) else self._post_m
         if start_m is not None and intent == "charge" and not docks_m:
-            words = self._errand(goal, start_m, AT_POST_M, "its start for a battery swap", pose)
+            words = self._errand(
+                goal, start_m, AT_POST_M, "its start for a battery swap", pose, team
+            )
             self.parked = self._arrived
             return words
         if state.starts_m and start_m is not None and state.phase == "placing":
-            return self._errand(goal, start_m, AT_START_M, "its start", pose)
+            return self._errand(goal, start_m, AT_START_M, "its start", pose, team)
         if self._post_m is not None:
-            return self._errand(goal, self._post_m, AT_POST_M, "its post", pose)
+            return self._errand(goal, self._post_m, AT_POST_M, "its post", pose, team)
         return "waiting"
 
-    def _errand(self, goal: Goal, to_m: Point, within_m: float, name: str, pose: Pose) -> str:
+    def _dock(self, goal: Goal, dock: int, pose: Pose, team: Team) -> str:
+        supervisor, senses = self.supervisor, self.supervisor.senses
+        dock_m = supervisor.fleet.floor.docks_m[dock]
+        words = self._errand(goal, dock_m, DOCK_RADIUS_M / 2, f"dock {dock + 1}", pose, team)
+        if words.startswith(NO_WAY):
+            supervisor.navigator.bar(dock, goal.time_s)
+        if not self._arrived or senses.battery.value.charging or not senses.localiser.other:
+            self._uncharged_s = goal.time_s
+        elif goal.time_s - self._uncharged_s > UNCHARGED_S:  # So it is not where it thinks.
+            senses.localiser.prefer_other()
+            self._uncharged_s = goal.time_s
+        return words
+
+    def _errand(
+        self, goal: Goal, to_m: Point, within_m: float, name: str, pose: Pose, team: Team
+    ) -> str:
         if math.dist(pose[:2], to_m) < within_m:
             return f"at {name}"
-        goal.task, goal.target_m, self._arrived = "go", to_m, False
-        return f"going to {name}"
+        waypoint_m = self.supervisor.navigator.waypoint_m(pose, to_m, team, goal.time_s)
+        # With no way it still tries: what bars it may be only a guess at where a robot is.
+        goal.task, goal.target_m, self._arrived = "go", waypoint_m or to_m, False
+        return f"going to {name}" if waypoint_m else f"{NO_WAY} {name}"
 
     def _hunt(self, goal: Goal, prey: Report, pack: list[Report], pose: Pose) -> str:
         rule, (_, side, _, covering), here_m = self._rule, self.claim, pose[:2]
@@ -146,9 +183,18 @@ class Hunt(Mission):
         self._arrived = math.dist(here_m, rule.side_m(prey_m, side)) < rule.cell_m / 2
         self.shortfall = len(sides) < rule.pack_size or len(mates_m) >= rule.pack_size + covering
         verb, (name, (dx, dy)) = "covering" if covering else "hunting", _SIDES[side]
-        if self._stands_off(prey_m, ringing >= rule.pack_size, goal.time_s):
+        if self._stands_off(prey_m, ringing >= rule.pack_size, self._paced_s):
             verb, goal.target_m = "flushing", (x_m + STAND_OFF_M * dx, y_m + STAND_OFF_M * dy)
+        elif self._walled and (via_m := self._way_round_m(here_m, prey_m, goal.time_s)):
+            goal.task, goal.target_m, goal.target_mps = "go", via_m, (0.0, 0.0)
         return f"{verb} {prey.name} from the {name}"
+
+    def _way_round_m(self, here_m: Point, prey_m: Point, now_s: float) -> Point | None:
+        """Where the prey is behind more than a pilot's own steering gets round."""
+        if not 0 <= now_s - self._routed_s < ROUTE_PERIOD_S:
+            self._routed_s = now_s
+            self._via_m = self.supervisor.navigator.detour_m(here_m, prey_m)
+        return self._via_m
 
     def _stands_off(self, prey_m: Point, ringed: bool, now_s: float) -> bool:
         if not ringed or math.dist(prey_m, self._pinned_m) > PINNED_M or now_s < self._pinned_s:

@@ -1,12 +1,13 @@
 """Starts and ends hunts, and keeps the safety tally, from ground truth alone."""
 
 import math
+from dataclasses import replace
 
 from falcon_pkg.game import MAX_STEPS, Outcome
 from packhunt.core.messages import Arming
 from packhunt.hunt.results import HuntResult
-from packhunt.messages import HuntState, Truth
-from packhunt.readings import Point
+from packhunt.messages import HuntState, Incident, Truth
+from packhunt.readings import Point, Pose
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.team.neighbours import Neighbours
 
@@ -17,6 +18,7 @@ TRACK_PERIOD_S = 0.25
 # Robots that drive back are given time to come to rest on their starts, once they are near them.
 NEAR_START_M = 0.15
 ARRIVAL_S = 1.5
+MOST_INCIDENTS = 20
 UNHEARD = "not heard from"
 
 
@@ -26,6 +28,7 @@ class Referee:
     ) -> None:
         self._scenario, self._seed = scenario, seed
         self.state = HuntState(0.0, 0, "placing", starts_m=self._starts_m(0))
+        self._placed_at = self._placings(0)
         """A new object at every tick, so that one on its way to a robot does not change."""
         self.waiting_for: dict[str, str] = dict.fromkeys(neighbours.names, UNHEARD)
         """The robots that hold up the next hunt, and why."""
@@ -51,6 +54,11 @@ class Referee:
         return f"hunt {state.number + 1}: {state.phase}, {self._result.duration_s:.0f} s"
 
     @property
+    def incidents(self) -> list[Incident]:
+        """Of the hunt in hand."""
+        return self._result.incidents
+
+    @property
     def outcome(self) -> Outcome | None:
         """Of a hunt that is over, until the next is due."""
         return self._result.outcome if self.state.phase == "over" else None
@@ -70,6 +78,9 @@ class Referee:
             was.starts_m,
             arming=arming,
         )
+        for incident in truth.incidents[: MOST_INCIDENTS - len(self._result.incidents)]:
+            self._result.incidents.append(self._explained(incident))
+        self._result.fence_breaches += sum([one.kind == "fence" for one in truth.incidents])
         if self._scenario.drive_back:
             state.parked = tuple(
                 r.name for r in self._neighbours.team(now_s).live if r and r.parked
@@ -78,7 +89,10 @@ class Referee:
         if state.phase != "placing" or driving:
             self._result.min_gap_m = min(self._result.min_gap_m, truth.gap_m)
         if state.phase == "placing":
-            self.waiting_for = self._unready(truth)
+            self.waiting_for, state.placed_at = (
+                self._unready(truth),
+                () if arming else self._placed_at,
+            )
             placed = self._scenario.drive_back or truth.placed_for == state.number
             if self.waiting_for or not placed:
                 self._ended_s = now_s
@@ -95,6 +109,16 @@ class Referee:
             return ()
         return tuple(start[:2] for start in self._scenario.starts(self._seed, hunt))
 
+    def _placings(self, hunt: int) -> tuple[Pose, ...]:
+        return () if self._scenario.drive_back else tuple(self._scenario.starts(self._seed, hunt))
+
+    def _explained(self, incident: Incident) -> Incident:
+        said, names = [], self._neighbours.names
+        for name in filter(names.__contains__, (incident.robot, incident.other)):
+            report = self._neighbours.latest(names.index(name), incident.time_s)
+            said.append(f"{name}: {report.reason if report else UNHEARD}")
+        return replace(incident, time_s=round(incident.time_s, 2), why="; ".join(said))
+
     def _unready(self, truth: Truth) -> dict[str, str]:
         """Where robots are placed, only the first hunt waits for any."""
         starts_m, found = self.state.starts_m, {}
@@ -102,6 +126,8 @@ class Referee:
             return {}
         near_m = max(NEAR_START_M, self._arena.cell_m / 2)
         for index, name in enumerate(self._neighbours.names):
+            if name in self._scenario.dead:
+                continue
             if (report := self._neighbours.latest(index, truth.time_s)) is None:
                 found[name] = UNHEARD
             elif report.state != "ready" or (starts_m and report.intent == "charge"):
@@ -114,6 +140,7 @@ class Referee:
         state, self._began_s, self._outcomes = self.state, truth.time_s, []
         self._driven_s = 0.0
         state.phase, state.loose, state.captured = "running", tuple(self._prey), ()
+        state.placed_at = ()
         state.epoch_s = truth.time_s if state.epoch_s is None else state.epoch_s
         self._late_before = truth.late_ticks
 
@@ -152,6 +179,7 @@ class Referee:
         self._contacts_before, self._ended_s = truth.contacts, truth.time_s
         state.number, state.phase = state.number + 1, "placing"
         self._result, state.starts_m = HuntResult(state.number), self._starts_m(state.number)
+        state.placed_at = self._placed_at = () if self._schedule_s else self._placings(state.number)
         if self._schedule_s:
             self._start(truth)
         return result

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from falcon_pkg.game import Outcome
+from packhunt.messages import Incident
 from packhunt.readings import Pose
+
+MOST_TOLD = 10
 
 
 @dataclass
@@ -23,11 +26,14 @@ class HuntResult:
     fewest_charges: int = 0
     """These two count from the start of the run."""
     late_ticks: int = 0
+    fence_breaches: int = 0
+    incidents: list[Incident] = field(default_factory=list)
+    """The first few."""
     track: list[tuple[float, list[Pose]]] = field(default_factory=list)
     """Seconds into the hunt, and every robot's true pose."""
 
     def __str__(self) -> str:
-        return (
+        return "".join(f"UNSAFE: {incident}.\n" for incident in self.incidents) + (
             f"hunt {self.number + 1}: {self.outcome} after {self.duration_s:.1f} s, "
             f"{self.contacts} contacts, closest gap {self.min_gap_m:.3f} m"
         )
@@ -50,6 +56,9 @@ class Summary:
     late_ticks: int
     sim_seconds: float
     wall_seconds: float
+    fence_breaches: int = 0
+    incidents: tuple[str, ...] = ()
+    """The first few, in words."""
 
     @classmethod
     def of(cls, results: Sequence[HuntResult], sim_s: float, wall_s: float) -> "Summary":
@@ -70,7 +79,15 @@ class Summary:
             late_ticks=sum(result.late_ticks for result in results),
             sim_seconds=round(sim_s, 2),
             wall_seconds=round(wall_s, 2),
+            fence_breaches=sum(result.fence_breaches for result in results),
+            incidents=tuple(
+                f"in hunt {r.number + 1}, {one}" for r in results for one in r.incidents
+            )[:MOST_TOLD],
         )
+
+    @property
+    def unsafe(self) -> bool:
+        return bool(self.contacts or self.stranded or self.fence_breaches)
 
     def __str__(self) -> str:
         mean = "" if self.mean_capture_s is None else f", in {self.mean_capture_s} s on average"
@@ -78,7 +95,7 @@ class Summary:
         late = f", {self.late_ticks} ticks without a command" if self.late_ticks else ""
         prey = f" {self.prey_captured} of {self.prey} prey." if self.prey > self.hunts else ""
         charges = f" At least {self.fewest_charges} charges each." if self.fewest_charges else ""
-        return (
+        return "".join(f"UNSAFE: {incident}.\n" for incident in self.incidents) + (
             f"Captured {self.captured} of {self.hunts}{mean} "
             f"({self.escaped} escaped, {self.timed_out} timed out).{prey}\n"
             f"Safety: {self.contacts} contacts{gap}, {self.stranded} stranded{late}.{charges}\n"

@@ -1,5 +1,6 @@
 """What the station does for a real floor: it holds the arming, and stands in for the truth."""
 
+import math
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,8 +9,10 @@ import numpy as np
 
 from packhunt.core import shapes
 from packhunt.core.messages import Arming, Report
-from packhunt.messages import Truth
+from packhunt.messages import Incident, Truth
 from packhunt.scenario.pursuit import PursuitScenario
+
+APART_M = 0.03
 
 
 class Operator:
@@ -51,20 +54,39 @@ class Survey:
         self._solids = scenario.arena.solids
         self._placed: set[str] = set()
         self._flat: set[str] = set()
-        self._contacts, self._overlapping = 0, False
+        self._contacts, self._overlapping, self._now_s = 0, False, 0.0
+        self._incidents: list[Incident] = []
 
     def hear(self, report: Report) -> None:
         if report.name in self._index and report.pose is not None:
             self._poses[self._index[report.name]] = report.pose
             self._placed.add(report.name)
-            if report.charge <= 0:
+            if report.charge <= 0 and report.name not in self._flat:
                 self._flat.add(report.name)
+                self._incidents.append(Incident("stranded", self._now_s, report.name))
 
     def truth(self, now_s: float, counting: bool) -> Truth:
         """Overlapping circles count as a contact, though not while robots are carried about."""
+        self._now_s = now_s
         gap_m = shapes.least_gap_m(np.array(self._poses), self._radii_m, self._solids)
         overlapping = gap_m <= 0 and len(self._placed) == len(self._index)
-        self._contacts += counting and overlapping and not self._overlapping
-        self._overlapping = overlapping
+        if counting and overlapping and not self._overlapping:
+            self._contacts += 1
+            self._incidents.append(Incident("contact", now_s, *self._nearest_pair()))
+        # A lasting push is one contact, however the poses' noise flickers.
+        self._overlapping = overlapping or (self._overlapping and gap_m < APART_M)
+        incidents, self._incidents = tuple(self._incidents), []
         poses = list(self._poses)
-        return Truth(now_s, 0, poses, self._contacts, gap_m, stranded=len(self._flat))
+        return Truth(
+            now_s, 0, poses, self._contacts, gap_m, stranded=len(self._flat), incidents=incidents
+        )
+
+    def _nearest_pair(self) -> tuple[str, str]:
+        gaps_m, discs = {}, list(zip(self._index, self._poses, self._radii_m, strict=True))
+        for index, (name, pose, radius_m) in enumerate(discs):
+            gaps_m[name, "a wall or an obstacle"] = (
+                shapes.distance(self._solids, *pose[:2]) - radius_m
+            )
+            for other, at, other_m in discs[:index]:
+                gaps_m[name, other] = math.dist(pose[:2], at[:2]) - radius_m - other_m
+        return min(gaps_m, key=gaps_m.__getitem__)

@@ -8,7 +8,6 @@ import numpy as np
 from bsac_pkg import Interface
 from packhunt.core.inputs import Input
 from packhunt.core.messages import Arming
-from packhunt.core.timing import HARDWARE
 from packhunt.legs.body import Body, by_name
 from packhunt.readings import Floats
 from packhunt.safety.arming import UNREADY, ArmingSwitch
@@ -17,15 +16,19 @@ from packhunt.scenario.joints import GuardLimits
 
 class JointGuard:
     def __init__(
-        self, interface: Interface, limits: GuardLimits, arming: ArmingSwitch | None = None
+        self,
+        interface: Interface,
+        limits: GuardLimits,
+        arming: ArmingSwitch | None = None,
+        watchdog_timeout_s: float | None = None,
     ) -> None:
         self.body = Body(interface, limits.timeout_periods)
         self.need, self.reason = 1.0, "damping: starting up"
         """Of the latest command: the share of joints that were overruled, and why."""
         self.emergency_stop = False
         self.base_fault = ""
-        self.watchdog = Input("heartbeat from the watchdog", HARDWARE.watchdog_timeout_s, True)
-        """Heeded on a real robot, whose controller may keep its last effort for good."""
+        self.watchdog = Input("heartbeat from the watchdog", watchdog_timeout_s, True)
+        """Without it, a controller may keep its last effort for good."""
         self._limits, self.arming = limits, arming
         joints = interface.joints
         self._limit_nm = limits.torque_share * np.array([j.effort_limit_nm for j in joints])
@@ -65,7 +68,9 @@ class JointGuard:
                 self.arming.revoke("disarmed by an emergency stop")
             return "emergency stop"
         fallen = "it has fallen" if self.fallen else None
-        refusal = self.arming and (self.watchdog.fault(now_s) or self.arming.refusal(now_s))
+        refusal = self.watchdog.fault(now_s) or (
+            self.arming.refusal(now_s) if self.arming else None
+        )
         return self.body.fault(now_s) or fallen or refusal or self._wanted.fault(now_s)
 
     def _is_down(self) -> bool:
@@ -79,7 +84,7 @@ class JointGuard:
         limit_nm = self._limit_nm * arming.share if arming else self._limit_nm
         # Damping an old speed would be a constant push, and so would any that outlived us.
         unsafe = self.base_fault or self.body.joints.fault(now_s)
-        unleashed = not arming or (arming.armed and not self.watchdog.fault(now_s))
+        unleashed = (not arming or arming.armed) and not self.watchdog.fault(now_s)
         if unsafe or not unleashed:
             self.need, self.reason = 1.0, f"limp: {unsafe or fault}"
             return np.zeros_like(speeds_radps)

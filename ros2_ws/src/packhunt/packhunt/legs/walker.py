@@ -99,7 +99,7 @@ class Walker:
         step_s, self._read_s = min(abs(now_s - self._read_s), body.timeout_s), now_s
         forward_mps, left_mps, _ = (0.0, 0.0, 0.0) if self.fallen else trunk.velocity_mps
         turn_radps = sum(a * b for a, b in zip(up(imu), imu.turn_radps, strict=True))
-        pose, twist = self.odometry
+        pose, twist, _ = self.odometry
         x_m, y_m = pose.to_world(forward_mps * step_s, left_mps * step_s)
         weight = 1 - math.exp(-step_s / SMOOTHING_S)
         self.odometry = Odometry(

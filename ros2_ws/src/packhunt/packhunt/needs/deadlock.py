@@ -28,7 +28,10 @@ class Deadlock:
     def refuge_m(
         self, pose: Pose, arrived: bool, nearby: Floats, me: Report | None, team: Team, now_s: float
     ) -> Point | None:
-        """Where to go instead of to its goal, if anywhere."""
+        """Where to go instead of to its goal, if anywhere.
+
+        `now_s` runs only as fast as the robot is allowed to drive.
+        """
         here_m = pose[:2]
         if self._until_s - BACK_OFF_S <= now_s < self._until_s and not arrived:
             return self._refuge_m

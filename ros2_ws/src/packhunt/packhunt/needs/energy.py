@@ -4,7 +4,7 @@ import math
 
 from packhunt.core.messages import Report
 from packhunt.needs.hierarchy import MET_AT, UNMET_AT
-from packhunt.readings import Battery, Pose
+from packhunt.readings import Battery
 from packhunt.scenario.fleet import Fleet, Member
 
 # The plain rule that the hierarchy is compared with, from Yang's rescue missions.
@@ -19,7 +19,7 @@ class EnergyPlanner:
     def __init__(self, fleet: Fleet, member: Member) -> None:
         self.need, self.tiring = 0.0, False
         self._fleet, self._member, self._energy = fleet, member, fleet.energy
-        self._docks_m, body = fleet.floor.docks_m, member.body
+        body = member.body
         capacity_j = fleet.energy.capacity_j(body)
         self._idle_per_s = body.idle_w / capacity_j
         self._driving_per_s = (body.idle_w + body.drive_w) / capacity_j
@@ -29,21 +29,28 @@ class EnergyPlanner:
     def update(
         self,
         battery: Battery,
-        pose: Pose | None,
-        strength: float,
+        trip_m: float,
+        docks: int,
+        pace: float,
         team: list[Report | None],
         now_s: float,
     ) -> None:
+        """`trip_m` is to the furthest of the `docks` in use, which may be the one that is free."""
         energy, charge = self._energy, battery.charge
-        if energy.rule == "ignore" or (self._docks_m and pose is None):
+        if energy.rule == "ignore":
             return
         if energy.rule == "threshold":
             leave, resume = PLAIN_THRESHOLD, energy.full
         else:
             self._watch_drain(charge, now_s)
             resume = energy.resume
-            needed = self._trip_s(pose, strength) * self._driving_per_s
-            needed += self._queue_s(charge, team) * self._idle_per_s
+            needed = (
+                DETOUR_FACTOR
+                * trip_m
+                / (self._member.speed_limit_mps * max(pace, 0.1))
+                * self._driving_per_s
+            )
+            needed += self._queue_s(charge, docks, team) * self._idle_per_s
             leave = min(energy.reserve + self._sag * needed, resume - 0.05)
             tires = leave + self._sag * TIRING_S * self._driving_per_s
             self.tiring = charge < min(tires, (resume + energy.full) / 2)
@@ -59,15 +66,9 @@ class EnergyPlanner:
             if seen > 0:  # It rises at once, and is forgotten slowly.
                 self._sag = max(1.0, seen, 0.95 * self._sag)
 
-    def _trip_s(self, pose: Pose | None, strength: float) -> float:
-        """To the furthest dock, which may be the one that is free, or to where it parks."""
-        distances_m = [math.dist(pose[:2], dock) for dock in self._docks_m] if pose else []
-        distance_m = max(distances_m, default=self._fleet.to_park_m)
-        return DETOUR_FACTOR * distance_m / (self._member.speed_limit_mps * max(strength, 0.25))
-
-    def _queue_s(self, charge: float, team: list[Report | None]) -> float:
+    def _queue_s(self, charge: float, docks: int, team: list[Report | None]) -> float:
         """Until those at a dock, or lower than this robot, have enough to give theirs up."""
-        if not self._docks_m:
+        if not docks:
             return 0.0
         ahead = [
             max(0.0, self._energy.resume - report.charge)
@@ -77,5 +78,4 @@ class EnergyPlanner:
             and self._fleet.member(report.name).works
             and (report.claim.dock is not None or report.charge < charge)
         ]
-        docks = len(self._docks_m)
         return sum(ahead) / self._refill_per_s / docks if docks <= len(ahead) else 0.0

@@ -8,7 +8,6 @@ from packhunt.needs.situation import Situation
 from packhunt.scenario.base import KeyProblem
 from packhunt.scenario.needs import Needs
 from packhunt.scenario.reading import suggestion
-from packhunt.senses.returns import MAX_BAD_BEAMS
 from packhunt.senses.wheels import STUCK, WHOLE
 
 
@@ -22,8 +21,8 @@ def _lost_sensor(s: Situation) -> float:
     senses = s.senses
     if s.stale and (senses.returns.fault(s.now_s) or senses.shared_pose.fault(s.now_s)):
         return 1.0
-    doubt, bad = 0.2 * senses.localiser.doubted, (senses.returns.bad_beams - 0.15) / MAX_BAD_BEAMS
-    return doubt if doubt > bad else bad
+    doubt, bad = 0.2 * senses.localiser.doubted, (senses.returns.bad_beams - 0.15) / 0.2
+    return doubt if doubt > bad else min(bad, 1.0)
 
 
 # No weight can turn these off: each stops the robot whatever the scenario says.
@@ -39,6 +38,13 @@ FIXED = [
     Feature("stale_input", "safety", lambda s: s.stale is not None, lambda s: str(s.stale), "stop"),
     Feature(
         "not_armed", "safety", lambda s: s.refusal is not None, lambda s: str(s.refusal), "stop"
+    ),
+    Feature(
+        "unplaced_robot",
+        "safety",
+        lambda s: s.unplaced != "",
+        lambda s: f"waiting to hear where {s.unplaced} is, since no lidar of its own would show it",
+        "stop",
     ),
     Feature("fall", "capability", lambda s: s.senses.fallen, "it has fallen", "stop"),
 ]

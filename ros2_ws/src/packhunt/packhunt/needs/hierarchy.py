@@ -23,6 +23,7 @@ Action = Literal["stop", "hold", "charge", "stand_down"]
 # A level is unmet from the first of these sums until it has fallen to the second.
 UNMET_AT = 0.5
 MET_AT = 0.25
+MAX_WEIGHT = 100
 _NO_NEEDS: dict[str, float] = dict.fromkeys(LEVELS, 0.0)
 
 
@@ -43,6 +44,8 @@ class Feature:
             raise ValueError(
                 f"{self.name}: use a level of {LEVELS}, an action of {get_args(Action)}"
             )
+        if not 0 <= self.weight <= MAX_WEIGHT:  # A negative one would cancel the others' stops.
+            raise ValueError(f"{self.name}: use a weight from 0 to {MAX_WEIGHT}")
 
 
 class Ruling(NamedTuple):
@@ -66,11 +69,11 @@ class Hierarchy:
         found: list[float] = []
         try:
             for ask in self._askers:
-                found.append(ask(situation))
-            if self._last and not self._unmet and found == self._last[0]:
-                return self._last[1]
-        except Exception as error:  # A user's feature must not take the supervisor down.
+                found.append(float(ask(situation)))  # So a forgotten `return` is no 0.
+        except (Exception, SystemExit) as error:  # A user's must not take the supervisor down.
             return _failed(self._features[len(found)][0], repr(error))
+        if self._last and not self._unmet and found == self._last[0]:
+            return self._last[1]
         pressing: dict[str, list[tuple[Feature, float]]] = {}
         for (feature, weight), probability in compress(
             zip(self._features, found, strict=True), found
@@ -94,7 +97,12 @@ class Hierarchy:
                 self._unmet.add(level)
                 feature = _leading(pressing[level])
                 if ruling == "none" or (feature.action == "stop" and action != "stop"):
-                    reason = feature.reason(s) if callable(feature.reason) else feature.reason
+                    try:
+                        reason = str(
+                            feature.reason(s) if callable(feature.reason) else feature.reason
+                        )
+                    except (Exception, SystemExit) as error:
+                        return _failed(feature, repr(error))
                 ruling = level if ruling == "none" else ruling
                 action = "stop" if feature.action == "stop" else action or feature.action
         return Ruling(needs, ruling, reason, action, capability)

@@ -23,6 +23,8 @@ class Mission:
         self.inputs: Inputs = {}
         self.claim = NO_CLAIM
         self.stuck = False
+        self.held_by = ""
+        """Why the robot must stay where it is, whatever it is commanded."""
         self.parked = False
         """It is waiting for someone to swap its battery."""
 

@@ -21,6 +21,8 @@ class Situation:
     """Why an input cannot be used."""
     refusal: str | None
     """Why a robot that needs arming has no leave to move."""
+    unplaced: str
+    """A robot that may be anywhere, and that its lidar could not show."""
     emergency_stop: bool
     outside_fence: bool
     stuck: bool

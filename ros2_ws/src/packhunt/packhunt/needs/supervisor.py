@@ -9,13 +9,14 @@ from packhunt.needs.energy import EnergyPlanner
 from packhunt.needs.features import load_features
 from packhunt.needs.hierarchy import Hierarchy, Ruling
 from packhunt.needs.mission import Mission
+from packhunt.needs.navigator import Navigator
 from packhunt.needs.situation import Situation
 from packhunt.readings import CONTROL_PERIOD_S, STOP, Twist
 from packhunt.safety.arming import UNREADY, ArmingSwitch
 from packhunt.safety.filter import HALTED, SafetyFilter
 from packhunt.scenario.fleet import Fleet
 from packhunt.senses.senses import Senses
-from packhunt.team.neighbours import Neighbours
+from packhunt.team.neighbours import Neighbours, Team
 
 ENERGY_PERIOD_TICKS = 10
 
@@ -35,6 +36,8 @@ class Supervisor:
         self.mission.supervisor = self
         self.senses = Senses(fleet, member)
         self.filter = SafetyFilter(fleet, member, self.senses, self.neighbours)
+        self.navigator = Navigator(fleet, member, self.senses, self.neighbours)
+        self.barred_docks: tuple[int, ...] = ()
         self.emergency_stop = False
         self.wiring_fault = ""
         """What its node finds wrong with its topics."""
@@ -68,7 +71,7 @@ class Supervisor:
             return
         senses.localiser.trust()
         if self.member.mark and arming.on_marks:
-            senses.localiser.on_pose(self.member.mark, now_s)
+            senses.place(self.member.mark)
         if not was_armed and (senses.base_fault or self.wiring_fault or senses.fault(now_s)):
             switch.revoke(UNREADY)
 
@@ -80,9 +83,7 @@ class Supervisor:
         senses, mission, arming = self.senses, self.mission, self.arming
         team, pose = self.neighbours.team(now_s), senses.localiser.pose
         if self._ticks % ENERGY_PERIOD_TICKS == 0 and not senses.battery.fault(now_s):
-            self._energy.update(
-                senses.battery.value, pose, senses.wheels.strength, team.live, now_s
-            )
+            self._budget(team, now_s)
         self._ticks += 1
         if arming and self.emergency_stop:  # A reset alone must not set a real robot going.
             arming.revoke("disarmed by an emergency stop")
@@ -94,6 +95,7 @@ class Supervisor:
             self._verdict,
             self._stale(now_s),
             arming.refusal(now_s) if arming else None,
+            self.filter.lookout.regions(team, now_s).waiting_for if team.unsure else "",
             self.emergency_stop,
             pose is not None and self.fleet.floor.is_outside_fence(pose.x_m, pose.y_m),
             mission.stuck,
@@ -111,7 +113,7 @@ class Supervisor:
             now_s,
             "stopped" if self._halted else "ready",
             pose,
-            senses.localiser.doubted or (self._halted and senses.odometry.fault(now_s) is not None),
+            senses.localiser.doubted,
             senses.odometry.value.twist,
             ruling.needs,
             ruling.level,
@@ -125,8 +127,30 @@ class Supervisor:
             arming is None or arming.armed,
             mission.parked,
         )
+        if senses.localiser.other or senses.localiser.doubt_m or self._halted:
+            self._add_doubt(report, now_s)
+        if team.unsure or team.missed:
+            report.missing = self.neighbours.missing(team, self.name)
+            report.relayed = self.neighbours.sightings(team, now_s)
+        report.barred_docks = self.barred_docks
         silent = now_s - self.wanted.arrived_s > 1.5 * CONTROL_PERIOD_S
         return report, self._command(now_s) if silent or self._halted else None
+
+    def _budget(self, team: Team, now_s: float) -> None:
+        senses, docks, trip_m = self.senses, len(self.fleet.floor.docks_m), self.fleet.to_park_m
+        if docks and (pose := senses.localiser.pose) and self.member.works:
+            self.barred_docks = self.navigator.barred_docks(team, now_s)
+            trip_m = self.navigator.furthest_dock_m(pose, self.barred_docks)
+            docks = max(1, docks - len(self.barred_docks))
+        pace = senses.wheels.strength * (self.arming.share or 1.0 if self.arming else 1.0)
+        self._energy.update(senses.battery.value, trip_m, docks, pace, team.live, now_s)
+
+    def _add_doubt(self, report: Report, now_s: float) -> None:
+        localiser, safety = self.senses.localiser, self.fleet.safety
+        report.other_m, report.doubt_m = localiser.other and localiser.other[:2], localiser.doubt_m
+        if self.senses.odometry.fault(now_s):  # It has rolled on, uncounted, until it stopped.
+            blind_s = safety.odometry_timeout_s + safety.reaction_s
+            report.doubt_m += abs(report.twist.speed_mps) * blind_s
 
     def _on_teammate(self, report: Report, now_s: float) -> None:
         if report.name != self.name:  # It heard its own as it sent it.
@@ -152,7 +176,7 @@ class Supervisor:
         ):
             self._verdict = HALTED
         else:
-            self._verdict = self.filter.filter(self.wanted.value, now_s)
+            self._verdict = self.filter.filter(self.wanted.value, now_s, self.mission.held_by)
         command = self._verdict.command
         if arming and command != STOP:
             command = Twist(arming.share * command.speed_mps, arming.share * command.turn_radps)

@@ -33,7 +33,7 @@ def safe_speed(
 ) -> tuple[float, int]:
     """The tightest row below `most_mps`, for travel from a point within `doubt_rad` of a way.
 
-    The robot may use up `share` of each gap beyond `margin_m`. Shape `skip` is the robot itself.
+    The robot may use up `share` of each gap beyond `margin_m`. Robot `skip` is itself.
     """
     x_m, y_m, along_x, along_y = way[0], way[1], math.cos(way[2]), math.sin(way[2])
     cos_doubt, sin_doubt = math.cos(doubt_rad), math.sin(doubt_rad)
@@ -46,7 +46,7 @@ def safe_speed(
         cos = along_x * toward_x + along_y * toward_y
         sin = abs(along_x * toward_y - along_y * toward_x)
         closing = 1.0 if cos >= cos_doubt else cos * cos_doubt + sin * sin_doubt
-        if closing > 0.0 and index != skip:
+        if closing > 0.0 and index >> 1 != skip:
             room_m = share * max(distance_m - margin_m, 0.0)
             safe_mps = math.sqrt(slack_mps * slack_mps + 2 * braking_mps2 * room_m) - slack_mps
             if safe_mps / closing < bound_mps:

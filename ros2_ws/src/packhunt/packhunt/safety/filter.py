@@ -3,12 +3,13 @@
 import math
 from dataclasses import dataclass
 
-from packhunt.core.compiled import Record, Table, bound, compiled
+from packhunt.core.compiled import Record, Table, Triple, bound, compiled
 from packhunt.readings import CONTROL_PERIOD_S, ORIGIN, STOP, Point, Twist, twist_of
 from packhunt.safety.barrier import safe_speed, within_wheels
+from packhunt.safety.regions import Lookout
 from packhunt.scenario.fleet import Fleet, Member
 from packhunt.senses.senses import Senses
-from packhunt.team.neighbours import Neighbours, Team
+from packhunt.team.neighbours import SURE_M, Neighbours
 
 HEADING_DOUBT_RAD = 0.02
 MAX_DOUBT_RAD = 1.2
@@ -38,6 +39,8 @@ class Limits(Record):
     margin_m: float
     noise_m: float
     doubt_rad: float
+    unseen_m: float
+    """Beyond the margin, to keep returns out of the lidar's blind zone."""
     stray_m: float
     veer_rad: float
 
@@ -48,15 +51,13 @@ def _filter(
     floor: Table,
     robots: Table,
     returns: Table,
-    x_m: float,
-    y_m: float,
-    yaw_rad: float,
-    odom_x_m: float,
-    odom_y_m: float,
-    odom_yaw_rad: float,
+    pose: Triple,
+    other: Triple,
+    on_trail: Triple,
+    doubt_m: float,
     turning_radps: float,
     age_s: float,
-    return_radius_m: float,
+    berth_m: float,
     barred: bool,
     speed_mps: float,
     turn_radps: float,
@@ -70,20 +71,22 @@ def _filter(
     doubt_rad = own.doubt_rad + abs(turning_radps) * (age_s + own.response_s)
     doubt_rad += min(rim_mps, own.top_mps) / own.half_track_m * CONTROL_PERIOD_S
     bound_mps, table, row = 0.0 if barred else wanted_mps, -1, -1
-    # A gait keeps a wider margin. Within that, its way must be safe however it veers.
-    for check in range(6 if own.veer_rad or own.stray_m else 3):
-        kind, veers = check % 3, check >= 3
-        way, extra_m = (x_m, y_m, yaw_rad + flip_rad), own.noise_m
+    for check in range(10):
+        kind, second, veers = check % 5 % 3, check % 5 >= 3, check >= 5
+        # A gait keeps a wider margin. Within that, its way must be safe however it veers.
+        if (second and other == pose) or (veers and not (own.veer_rad or own.stray_m)):
+            continue
+        at, extra_m = other if second else pose, own.noise_m + min(doubt_m, SURE_M)
         if kind == RETURNS:
-            way, extra_m = (odom_x_m, odom_y_m, odom_yaw_rad + flip_rad), return_radius_m
+            at, extra_m = on_trail, max(berth_m, own.unseen_m)
         bound_mps, hazard = safe_speed(
             floor if kind == FLOOR else robots if kind == ROBOTS else returns,
             own.me if kind == ROBOTS else -1,
-            way,
+            (at[0], at[1], at[2] + flip_rad),
             min(doubt_rad + veers * own.veer_rad, MAX_DOUBT_RAD),
             margin_m + extra_m + (not veers) * own.stray_m,
             # Two robots may close on one gap at once, so each takes half.
-            0.5 if kind == ROBOTS or (kind == RETURNS and return_radius_m) else 1.0,
+            0.5 if kind == ROBOTS or (kind == RETURNS and berth_m) else 1.0,
             own.reaction_s,
             own.braking_mps2,
             bound_mps,
@@ -103,6 +106,7 @@ class SafetyFilter:
     ) -> None:
         body, safety, source = member.body, fleet.safety, member.pose
         self._fleet, self._senses, self._neighbours = fleet, senses, neighbours
+        blind_m = member.lidar.blind_m if member.lidar else 0.0
         limits = Limits.array(
             me=fleet.index[member.name],
             speed_mps=member.speed_limit_mps,
@@ -115,48 +119,40 @@ class SafetyFilter:
             margin_m=body.radius_m + safety.clearance_m,
             noise_m=3 * source.noise_m if source else 0.0,
             doubt_rad=HEADING_DOUBT_RAD + 3 * (source.noise_rad if source else 0.01),
+            unseen_m=max(0.0, blind_m - body.radius_m - safety.clearance_m),
             stray_m=safety.stray_m(body),
             veer_rad=math.atan(body.sideways_error_mps / body.top_speed_mps),
         )
-        self._filter = bound(_filter, limits, fleet.floor.shapes, neighbours.discs)
-        # A lidar sees only another robot's lidar, which the rest of that robot overhangs.
-        self._overhang_m = max(
-            other.body.radius_m + (math.hypot(*other.lidar.offset_m[:2]) if other.lidar else 0.0)
-            for other in fleet.members
-        )
-        self._blind = member.lidar is None and member.solid
+        self._filter = bound(_filter, limits)
+        self.lookout = Lookout(fleet, member, senses, neighbours)
 
-    def filter(self, wanted: Twist, now_s: float) -> Verdict:
-        """`wanted` is finite, and the senses have no fault."""
-        senses, team, hazard = self._senses, self._neighbours.team(now_s), ""
+    def filter(self, wanted: Twist, now_s: float, held_by: str = "") -> Verdict:
+        """`wanted` is finite, and the senses have no fault. `held_by` lets it only turn."""
+        senses, localiser = self._senses, self._senses.localiser
+        floor, robots, berth_m, unplaced = self.lookout.regions(self._neighbours.team(now_s), now_s)
         if senses.bumped_way * wanted.speed_mps > 0:
-            hazard = "the bumper"
-        elif self._blind and team.doubted:
-            hazard = f"{team.doubted}, whose pose is in doubt, and no lidar to see it by"
-        odometry, (_, turning_radps) = senses.odometry.value
+            held_by = "the bumper"
+        elif unplaced:
+            held_by = f"{unplaced}, which may be anywhere"
+        pose = localiser.pose or ORIGIN
         command, risk, table, row = self._filter(
-            senses.returns.value,
-            *senses.localiser.pose or ORIGIN,
-            *odometry,
-            turning_radps,
+            floor,
+            robots,
+            senses.returns.shapes,
+            pose,
+            localiser.other or pose,
+            senses.on_trail,
+            localiser.doubt_m,
+            senses.odometry.value.twist.turn_radps,
             now_s - senses.odometry.arrived_s,
-            self.return_radius_m(team, now_s),
-            hazard != "",
+            berth_m,
+            held_by != "",
             *wanted,
         )
-        if table >= 0:
-            hazard = self._name(table, row)
-        return Verdict(twist_of(command), risk, hazard)
-
-    def return_radius_m(self, team: Team, now_s: float) -> float:
-        """While any robot's place is unsure, any return may be that robot, and on the move."""
-        senses = self._senses
-        if not (team.unsure or senses.localiser.doubted):
-            return 0.0
-        age_s = now_s - senses.returns.arrived_s if len(senses.returns.value) else 0.0
-        return self._overhang_m + self._fleet.fastest_mps * age_s
+        return Verdict(twist_of(command), risk, self._name(table, row) if table >= 0 else held_by)
 
     def _name(self, table: int, row: int) -> str:
         if table == RETURNS:
-            return "a lidar return"
-        return self._fleet.floor.names[row] if table == FLOOR else self._fleet.members[row].name
+            return "a lidar return" if row < len(self._senses.returns.value) else "what it bumped"
+        fleet = self._fleet
+        return fleet.floor.names[row] if table == FLOOR else fleet.members[row // 2].name

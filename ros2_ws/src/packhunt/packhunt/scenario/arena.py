@@ -24,6 +24,8 @@ class Obstacle(Section):
     at_m: tuple[Number, Number]
     size_m: tuple[Length, Length] | None = None
     radius_m: Length | None = None
+    height_m: Length | None = None
+    """Without one it is as tall as any lidar."""
     mapped: bool = True
     """If not, robots know of it only through their lidars."""
 
@@ -51,10 +53,14 @@ class Arena(Section):
     def size_m(self) -> Point:
         return self.cells[0] * self.cell_m, self.cells[1] * self.cell_m
 
-    def walls(self, depth_m: float = WALL_DEPTH_M) -> list[list[float]]:
-        """Four shapes, whose faces stand one cell outside the field."""
+    @property
+    def corners_m(self) -> tuple[Point, Point]:
+        """Of the walls' faces, which stand one cell outside the field."""
         (width_m, height_m), cell_m = self.size_m, self.cell_m
-        return _enclosure((-cell_m, -cell_m), (width_m + cell_m, height_m + cell_m), depth_m)
+        return (-cell_m, -cell_m), (width_m + cell_m, height_m + cell_m)
+
+    def walls(self, depth_m: float = WALL_DEPTH_M) -> list[list[float]]:
+        return _enclosure(*self.corners_m, depth_m)
 
     @cached_property
     def solids(self) -> Floats:
@@ -64,8 +70,8 @@ class Arena(Section):
     @cached_property
     def floor(self) -> Floor:
         fence = _enclosure(*self.geofence_m, WALL_DEPTH_M) if self.geofence_m else []
-        mapped = [obstacle.shape for obstacle in self.obstacles if obstacle.mapped]
-        return Floor(self.walls(), fence, mapped, self.docks_m)
+        mapped = [(o.shape, o.height_m) for o in self.obstacles if o.mapped]
+        return Floor(self.corners_m, self.walls(), fence, mapped, self.docks_m)
 
     @cached_property
     def field(self) -> falcon_pkg.Field:

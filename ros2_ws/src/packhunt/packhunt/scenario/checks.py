@@ -1,17 +1,19 @@
 """Whether the parts of a pursuit scenario, each well-formed, fit together."""
 
 import math
+from itertools import product
 
 import numpy as np
 
 from packhunt.core import shapes
+from packhunt.description.sight import plane_m
 from packhunt.readings import CONTROL_PERIOD_S, Point
 from packhunt.scenario.base import KeyProblem
 from packhunt.scenario.pursuit import START_GAP_M, PursuitScenario, Robot
 
 
 def check_pursuit(scenario: PursuitScenario) -> None:
-    for check in (_robots, _sizes, _starts, _docks, _wiring):
+    for check in (_robots, _sizes, _sight, _starts, _docks, _wiring):
         check(scenario)
 
 
@@ -29,12 +31,16 @@ def _robots(scenario: PursuitScenario) -> None:
             f"list at least {pack_size} predators and one robot with `role: prey`",
         )
     for index, fault in enumerate(scenario.faults):
-        if fault.robot not in (None, *names):
-            advice = f"there is no robot '{fault.robot}'; use a name from `robots`"
-            raise KeyProblem(f"faults[{index}].robot", advice)
+        for key, named in (("robot", fault.robot), ("other", fault.other)):
+            if named not in (None, *names):
+                advice = f"there is no robot '{named}'; use a name from `robots`"
+                raise KeyProblem(f"faults[{index}].{key}", advice)
         has_legs = {bool(r.body.legs) for r in scenario.robots if fault.robot in (None, r.name)}
-        if fault.kind in ("topple", "weak_motor") and (fault.kind == "topple") not in has_legs:
-            advice = "only a legged robot can topple, and only a wheeled one has a weak_motor"
+        if (
+            fault.kind in ("topple", "weak_motor", "wheel_slip")
+            and (fault.kind == "topple") not in has_legs
+        ):
+            advice = "only a legged robot can topple, and only a wheeled one has wheels"
             raise KeyProblem(f"faults[{index}].kind", advice)
 
 
@@ -52,6 +58,24 @@ def _sizes(scenario: PursuitScenario) -> None:
         )
     for index, obstacle in enumerate(scenario.arena.obstacles):
         _inside_walls(scenario, f"arena.obstacles[{index}].at_m", obstacle.at_m, 0.0)
+
+
+def _sight(scenario: PursuitScenario) -> None:
+    """What is on no map must reach every robot's lidar."""
+    unmapped = [(n, one) for n, one in enumerate(scenario.arena.obstacles) if not one.mapped]
+    for (index, obstacle), robot in product(unmapped, scenario.robots):
+        if robot.presence != "robot":
+            continue
+        if robot.lidar is None:
+            advice = f"{robot.name} has no lidar, and would drive into it; set `mapped: true`"
+            raise KeyProblem(f"arena.obstacles[{index}].mapped", advice)
+        if (obstacle.height_m or math.inf) <= (beams_m := plane_m(robot.body)[1]):
+            advice = f"{robot.name}'s lidar looks over anything below {beams_m:.2f} m"
+            raise KeyProblem(f"arena.obstacles[{index}].height_m", f"{advice}; set `mapped: true`")
+        start_m = scenario.fixed_starts_m.get(robot.name)
+        if start_m and shapes.distance(np.array([obstacle.shape]), *start_m) < robot.lidar.blind_m:
+            advice = f"{robot.name} starts too near to see it; keep {robot.lidar.blind_m:.2f} m"
+            raise KeyProblem(f"arena.obstacles[{index}].at_m", advice)
 
 
 def _starts(scenario: PursuitScenario) -> None:
@@ -82,6 +106,16 @@ def _docks(scenario: PursuitScenario) -> None:
     for index, spot in enumerate(scenario.arena.docks_m):
         _has_room(scenario, f"arena.docks_m[{index}]", spot, room_m)
         _apart(f"arena.docks_m[{index}]", f"dock {index + 1}", spot, placed, 1.5 * room_m)
+    fleet = scenario.fleet()
+    for robot in scenario.predators if scenario.arena.docks_m else ():
+        if scenario.energy.charge_w <= robot.body.idle_w:
+            advice = (
+                f"{robot.name} draws {robot.body.idle_w:g} W at rest, and would run flat on a dock"
+            )
+            raise KeyProblem("energy.charge_w", f"{advice}; give more")
+        routes = fleet.floor.routes(fleet.room_m(fleet.member(robot.name)))
+        if not any(routes.route(placed[robot.name], spot) for spot in scenario.arena.docks_m):
+            raise KeyProblem("arena.docks_m", f"{robot.name} has no way to any; leave it room")
 
 
 def _wiring(scenario: PursuitScenario) -> None:

@@ -10,6 +10,8 @@ from packhunt.scenario.base import Name, Number, Section, Share
 FaultKind = Literal[
     "kill", "freeze", "pose_dropout", "pose_jump", "scan_dropout", "link",
     "weak_motor", "battery_sag", "nan_policy", "ram", "topple",
+    "dead", "pose_freeze", "pose_swap", "pose_flip", "scan_zeros", "scan_repeat", "lidar",
+    "odometry_reset", "wheel_slip", "low_obstacle", "swerve",
 ]  # fmt: skip
 # The keys that each kind of fault takes, beyond those that all do.
 _FAULT_KEYS = {
@@ -19,6 +21,11 @@ _FAULT_KEYS = {
     "link": {"delay_s", "loss"},
     "weak_motor": {"wheel", "strength"},
     "battery_sag": {"drain_factor"},
+    "pose_swap": {"other"},
+    "lidar": {"model"},
+    "wheel_slip": {"wheel", "strength"},
+    "low_obstacle": {"at_m", "radius_m", "height_m"},
+    "swerve": {"speed", "turn"},
 }
 
 
@@ -33,9 +40,16 @@ class Fault(Section):
     offset_m: tuple[Number, Number] = (0.3, 0.0)
     delay_s: Number = Field(default=0.0, ge=0, le=10)
     loss: Share = 0.0
-    wheel: Literal["left", "right"] = "left"
+    wheel: Literal["left", "right", "both"] = "left"
     strength: Share = 0.5
     drain_factor: Number = Field(default=3.0, ge=1, le=1000)
+    other: Name | None = None
+    model: Literal["LDS-01", "LDS-02"] = "LDS-02"
+    at_m: tuple[Number, Number] | None = None
+    radius_m: Number = Field(default=0.1, ge=0.02, le=100)
+    height_m: Number = Field(default=0.1, ge=0.02, le=100)
+    speed: Number = Field(default=1.0, ge=-1, le=1)
+    turn: Number = Field(default=0.0, ge=-1, le=1)
 
     @property
     def lasts_s(self) -> float:
@@ -48,6 +62,15 @@ class Fault(Section):
             raise ValueError("remove duration_s: a killed node is restarted at once; or use freeze")
         if self.kind == "topple" and self.duration_s:
             raise ValueError("remove duration_s: the robot lies there until it is next placed")
+        if self.kind in ("dead", "low_obstacle") and (self.at_s or self.duration_s):
+            raise ValueError(f"remove at_s and duration_s: a {self.kind} fault lasts the whole run")
+        if self.kind == "odometry_reset" and self.duration_s:
+            raise ValueError("remove duration_s: the odometry starts afresh once")
+        if self.kind == "wheel_slip" and self.strength < 0.05:
+            raise ValueError("keep strength at 0.05 or more")
+        needed = {"pose_swap": ("robot", "other"), "dead": ("robot",), "low_obstacle": ("at_m",)}
+        if lacking := [key for key in needed.get(self.kind, ()) if getattr(self, key) is None]:
+            raise ValueError(f"add {lacking[0]}: a {self.kind} fault needs it")
         own = _FAULT_KEYS.get(self.kind, set())
         if stray := self.model_fields_set - own - {"kind", "robot", "at_s", "duration_s"}:
             takes = ", ".join(sorted(own)) or "no key of its own"

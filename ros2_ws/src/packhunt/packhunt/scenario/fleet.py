@@ -43,6 +43,7 @@ class PoseSource(Section):
     origin_m: tuple[Number, Number] = (0.0, 0.0)
     origin_deg: Number = 0.0
     """Where the field's corner and x axis lie in the tracker's or the map's frame."""
+    floor_z_m: Number = 0.0
     blind_m: Annotated[Number, Field(gt=0)] | None = None
     """How far a robot may drive on odometry alone."""
 
@@ -72,6 +73,8 @@ class Member:
     """Where it stands when it is armed on its mark."""
     works: bool = True
     """It takes roles and docks. A mission's target does neither."""
+    supervised: bool = True
+    """Otherwise it is only tracked, and obeys nobody."""
     solid: bool = True
     """A virtual robot can hit nothing."""
 
@@ -94,9 +97,15 @@ class Fleet:
     def index(self) -> dict[str, int]:
         return {member.name: index for index, member in enumerate(self.members)}
 
-    @cached_property
-    def fastest_mps(self) -> float:
-        return max(member.speed_limit_mps for member in self.members)
+    def room_m(self, member: Member) -> float:
+        """How near the filter lets its centre come to the map."""
+        noise_m = 3 * member.pose.noise_m if member.pose else 0.0
+        return (
+            member.body.radius_m
+            + self.safety.clearance_m
+            + self.safety.stray_m(member.body)
+            + noise_m
+        )
 
     def member(self, name: str) -> Member:
         return self.members[self.index[name]]

@@ -16,7 +16,7 @@ from packhunt.core.timing import SIMULATED, Timing
 from packhunt.description import Lidar, RobotType, robot_type
 from packhunt.hunt.capture import FourSides
 from packhunt.readings import Floats, Point, Pose
-from packhunt.scenario.arena import Arena
+from packhunt.scenario.arena import Arena, Obstacle
 from packhunt.scenario.base import FORMAT_VERSION, Count, Name, Number, Section, Share
 from packhunt.scenario.faults import Fault
 from packhunt.scenario.fleet import Fleet, Member, PoseSource, TypeName
@@ -92,6 +92,8 @@ class PursuitScenario(Section):
     """A hunt starts this often, ready or not, and nobody places the robots in between."""
     drive_back: bool = False
     """Between hunts the robots drive to their starts, as real ones must, and are not placed."""
+    as_hardware: bool = False
+    """`eval` runs it with real robots' estimators, timeouts and arming."""
     gamepad: Gamepad = Gamepad()
     safety: Safety = Safety()
     energy: Energy = Energy()
@@ -120,11 +122,12 @@ class PursuitScenario(Section):
     @cached_property
     def fingerprint(self) -> str:
         """Of all that two computers must agree on. Each has its own paths, ports and policy."""
-        robots = [
-            (r.name, r.role, r.presence, r.start_m, r.heading_deg, round(r.body.radius_m, 3))
+        robots: list[object] = [
+            (r.name, r.role, r.presence, r.start_m, r.heading_deg, r.body.digest)
             for r in self.robots
         ]
-        shared = {"arena", "pose", "prey_speed_ratio", "schedule_s", "safety", "gamepad"}
+        shared = {"arena", "pose", "prey_speed_ratio", "schedule_s", "safety", "gamepad", "energy"}
+        robots.append(sorted(self.needs.weights.items()))
         return sha256(f"{robots}{self.model_dump_json(include=shared)}".encode()).hexdigest()[:12]
 
     def robot(self, name: str) -> Robot:
@@ -135,9 +138,22 @@ class PursuitScenario(Section):
         return FourSides(self.arena.cells, self.arena.cell_m)
 
     @cached_property
+    def dead(self) -> set[str | None]:
+        return {fault.robot for fault in self.faults if fault.kind == "dead"}
+
+    @cached_property
+    def standing(self) -> list[Obstacle]:
+        """The arena's obstacles, and those that its faults leave lying about."""
+        low = [fault for fault in self.faults if fault.kind == "low_obstacle"]
+        keys = {"at_m", "radius_m", "height_m"}
+        return self.arena.obstacles + [
+            Obstacle(**f.model_dump(include=keys), mapped=False) for f in low
+        ]
+
+    @cached_property
     def loses_messages(self) -> bool:
         """Whether its faults can have two robots hear different things."""
-        return any(fault.kind in ("link", "kill", "freeze") for fault in self.faults)
+        return any(fault.kind in ("link", "kill", "freeze", "dead") for fault in self.faults)
 
     def fleet(self, timing: Timing = SIMULATED) -> Fleet:
         return Fleet(
@@ -162,6 +178,7 @@ class PursuitScenario(Section):
             gauge=(0.0, 1.0),
             pose=self.pose.model_copy(update={"source": "tracker"}),
             works=robot.role == "predator",
+            supervised=robot.presence != "tracked",
             solid=solid,
         )
         if not as_wired:

@@ -15,6 +15,7 @@ class Gauge:
     def __init__(
         self, scale: tuple[float, float], smoothing_s: float = 0.0, sure: bool = True
     ) -> None:
+        self.fault = ""
         self._scale, self._smoothing_s = scale, smoothing_s
         self._charge, self._read_s, self._sure = math.nan, 0.0, sure or scale[0] <= 1
 
@@ -22,7 +23,12 @@ class Gauge:
         """NaN for a reading that is on another scale, or none."""
         self._sure |= percentage > OVER_FULL
         empty, full = self._scale if self._sure else (0.0, 1.0)
-        if not 0 <= percentage <= OVER_FULL * full:
+        if math.inf > percentage > OVER_FULL * full:  # For good: nearly flat would read as full.
+            self.fault = (
+                f"its battery read {percentage:.4g}, on a scale up to {full:g}; give its type "
+                '<battery reads_empty="..." reads_full="..."/>'
+            )
+        if self.fault or not 0 <= percentage < math.inf:
             return math.nan
         found = max(0.0, min((percentage - empty) / (full - empty), 1.0))
         if self._smoothing_s and abs(found - self._charge) < SWAP_STEP:

@@ -1,156 +1,248 @@
-"""Where the robot is now: the shared pose, which is late and may jump, carried on by odometry."""
+"""Where the robot is now, and where else it may be.
+
+Two poses are carried on by odometry. The tracked one follows the shared pose wherever that goes.
+The reckoned one follows it only as fast as odometry can drift. While they are apart either may
+be right, and the filter keeps both clear. If they go on parting, the robot stops.
+"""
 
 import math
 from typing import Annotated
 
-from packhunt.core.compiled import Record, bound, compiled, inlined
-from packhunt.readings import MAX_STAMP_AGE_S, Floats, Pose, Vector, carried, pose_of, wrap
-from packhunt.scenario.fleet import PoseSource
+from packhunt.core.compiled import Record, Triple, bound, compiled, inlined
+from packhunt.readings import Floats, Pose, Vector, carried, pose_of, wrap
+from packhunt.scenario.fleet import Member, PoseSource
+from packhunt.senses.trail import LENGTH, Trail, latest, pose_at, triple
 
 BLEND = 0.25
-JUMP_M = 0.02
-JUMP_RAD = 0.15
-# On odometry alone a robot may be a clearance out after this far.
-DOUBT_AFTER_M = 1.0
+# Beyond the noise: the least step that is a jump, and the most that the two may part while driving.
+JUMP_M, JUMP_RAD = 0.02, 0.15
+PART_M, PART_RAD = 0.1, 0.4
+DOUBTED_M = 0.025
+FAR_M = 0.6
+"""A robot that may be in either of two places further apart than this does not drive."""
+# The most that odometry drifts, as a share of the motion; and for each metre, in heading.
+WHEEL_DRIFT, LEG_DRIFT, VEER_RAD_PER_M = 0.15, 0.6, 2.0
+# After a slip it rests this long, and believes the tracker again once they agree for this far.
+REST_S, PROBATION_M = 1.5, 0.75
 BLIND_M = {"tracker": math.inf, "amcl": 1.0, "marks": 10.0}
-# No wheels do this, so the base's driver has started afresh from another origin.
-RESET_M, RESET_MPS, RESET_RAD, RESET_RADPS = 0.1, 2.0, 0.5, 10.0
+# The error on odometry alone, for each metre driven: by itself, and by the metre from the last fix.
+BLIND_DRIFT, BLIND_VEER_PER_M = 0.04, 0.022
 # A driver does not count the travel while it is unplugged.
 UNCOUNTED_S = 0.5
-TRAIL = 256
 _LOST = {
     "tracker": "no pose has arrived",
     "amcl": "AMCL has not placed it; give it an initial pose",
     "marks": "stand it on its mark, then run `packhunt arm --on-marks`",
 }
-Estimate = tuple[Vector, bool, bool, float]
-"""A pose; whether there is one; whether it is displaced; the metres on odometry alone."""
+SOUND, LOST, BLIND, FROZEN, PARTED, JUMPED = range(6)
+_FAULTS = {
+    FROZEN: "its pose stands still while its wheels turn; see to the tracker",
+    PARTED: "its pose and its odometry disagree; it waits until they agree, or it is armed again",
+    JUMPED: "its pose has jumped or flipped; it waits until that is undone, or it is armed again",
+}
+Estimate = tuple[Vector, Vector, bool, float, int]
+"""The likelier pose, the other, whether they are apart, how far out each may be, and its state."""
 
 
 class Track(Record):
-    tracked: bool
+    continuous: bool
     """Otherwise poses come seldom, and have been filtered already."""
-    jump_m: float
-    jump_rad: float
+    noise_m: float
+    noise_rad: float
     skew_s: float
+    drift: float
     longest_gap_s: float
-    placed: bool
-    pose: Annotated[Floats, 3]
-    jumped: Annotated[Floats, 3]
-    displaced: bool
-    blind_m: float
+    most_blind_m: float
+    state: int
+    odometry: Annotated[Floats, 3]
+    resets: int
+    tracked: Annotated[Floats, 3]
+    reckoned: Annotated[Floats, 3]
+    measured: Annotated[Floats, 3]
+    """The last to come."""
+    offset_m: Annotated[Floats, 2]
+    """From the reckoned pose to the tracked one, as a jump or a slip has left them."""
+    prefers_reckoned: bool
+    probation_m: float
+    drift_m: float
+    drift_rad: float
+    """How far the reckoned pose may yet be corrected."""
     slack_m: float
     slack_rad: float
-    steps: int
-    trail: Annotated[Floats, (TRAIL, 4)]
-    """A ring of the odometry's last poses, each with its time."""
+    agreed: Annotated[Floats, (2, 3)]
+    """The measured pose and the odometry when they last agreed."""
+    resting_s: float
+    blind_m: float
 
 
 @inlined
-def _pose(row: Floats) -> Vector:
-    return row[0], row[1], row[2]
+def _put(row: Floats, pose: Vector) -> None:
+    row[0], row[1], row[2] = pose
+
+
+@inlined
+def _apart(a: Vector, b: Vector) -> tuple[float, float]:
+    return math.hypot(a[0] - b[0], a[1] - b[1]), abs(wrap(a[2] - b[2]))
 
 
 @inlined
 def _estimate(t: Track) -> Estimate:
-    return _pose(t.pose), t.placed, t.displaced, t.blind_m
-
-
-@inlined
-def _odometry_at(t: Track, time_s: float) -> Vector:
-    step = t.steps - 1
-    while step > max(t.steps - TRAIL, 0) and t.trail[step % TRAIL, 3] >= time_s + 1e-3:
-        step -= 1
-    return _pose(t.trail[step % TRAIL])
-
-
-@inlined
-def _is_jump(t: Track, step: Vector, slack_m: float, slack_rad: float) -> bool:
-    # Written so that an overflow to NaN counts as one.
-    near = math.hypot(step[0], step[1]) <= t.jump_m + slack_m
-    return not (near and abs(wrap(step[2])) <= t.jump_rad + slack_rad)
+    tracked, reckoned, doubt_m = triple(t.tracked), triple(t.reckoned), 0.0
+    apart_m, apart_rad = _apart(tracked, reckoned)
+    apart = apart_m > 3 * t.noise_m + 0.005 or apart_rad > JUMP_RAD
+    if not t.continuous:
+        from_fix_m = _apart(tracked, triple(t.measured))[0]
+        doubt_m = t.blind_m * (BLIND_DRIFT + BLIND_VEER_PER_M * from_fix_m)
+    elif apart:  # The reckoned pose was drawn this far after the other before they parted.
+        doubt_m = t.drift * min(apart_m, 2 * PART_M)
+    if t.prefers_reckoned or t.state >= FROZEN:
+        return reckoned, tracked, apart, doubt_m, t.state
+    return tracked, reckoned, apart, doubt_m, t.state
 
 
 @compiled
-def _move(track: Track, x_m: float, y_m: float, yaw_rad: float, now_s: float) -> Estimate:
-    t = track[0]
-    if t.steps:
-        last = t.trail[(t.steps - 1) % TRAIL]
-        step_m, step_s = math.hypot(x_m - last[0], y_m - last[1]), now_s - last[3]
-        leapt = step_m > RESET_M + RESET_MPS * abs(step_s) or abs(step_s) > t.longest_gap_s
-        if leapt or abs(wrap(yaw_rad - last[2])) > RESET_RAD + RESET_RADPS * abs(step_s):
-            t.steps, t.placed = 0, t.placed and t.tracked
-        elif t.placed:
-            moved = carried(_pose(t.pose), _pose(last), (x_m, y_m, yaw_rad))
-            t.pose[0], t.pose[1], t.pose[2] = moved
-            t.blind_m += step_m
-        if not 0 <= step_s <= MAX_STAMP_AGE_S:
-            t.steps = 0
-    # However fast the odometry comes, the ring holds a second of it.
-    crowded = t.steps > 1 and now_s - t.trail[(t.steps - 2) % TRAIL, 3] < 2 / TRAIL
-    t.steps += not crowded
-    row = t.trail[(t.steps - 1) % TRAIL]
-    row[0], row[1], row[2], row[3] = x_m, y_m, yaw_rad, now_s
+def _move(track: Track, trail: Trail) -> Estimate:
+    t, way = track[0], trail[0]
+    before, after = triple(t.odometry), latest(way)
+    _put(t.odometry, after)
+    if way.steps > 1 and t.state != LOST:
+        gap_s = way.poses[(way.steps - 1) % LENGTH, 3] - way.poses[(way.steps - 2) % LENGTH, 3]
+        _put(t.tracked, carried(triple(t.tracked), before, after))
+        _put(t.reckoned, carried(triple(t.reckoned), before, after))
+        step_m, step_rad = _apart(before, after)
+        t.blind_m += step_m
+        t.probation_m -= step_m
+        t.drift_m += t.drift * (step_m + 0.05 * step_rad)
+        t.drift_rad += t.drift * (step_rad + VEER_RAD_PER_M * step_m)
+        if not t.continuous and (way.resets != t.resets or gap_s > t.longest_gap_s):
+            t.state = LOST
+        elif t.blind_m > t.most_blind_m:
+            t.state = BLIND
+    t.resets = way.resets
     return _estimate(t)
 
 
 @compiled
-def _correct(track: Track, x_m: float, y_m: float, yaw_rad: float, true_at_s: float) -> Estimate:
-    t, found = track[0], (x_m, y_m, yaw_rad)
-    t.blind_m = 0.0
-    if t.steps:
-        latest = _odometry_at(t, math.inf)
-        found = carried(found, _odometry_at(t, true_at_s), latest)
-    elif t.tracked:  # Another will come. Any other source's is kept for the first odometry.
-        return _estimate(t)
-    if t.tracked and t.placed:
-        step = found[0] - t.pose[0], found[1] - t.pose[1], wrap(found[2] - t.pose[2])
-        if t.skew_s:  # The slack fades only as fast as blending works off a mistimed pose.
-            before = _odometry_at(t, true_at_s - t.skew_s)
-            moved_m = math.hypot(latest[0] - before[0], latest[1] - before[1])
-            t.slack_m = max(moved_m, (1 - BLEND) * t.slack_m)
-            t.slack_rad = max(abs(wrap(latest[2] - before[2])), (1 - BLEND) * t.slack_rad)
-        if not _is_jump(t, step, t.slack_m, t.slack_rad):
-            for axis in range(3):
-                t.pose[axis] += BLEND * step[axis]
-            return _estimate(t)
-        for axis in range(3):
-            t.jumped[axis] += step[axis]
-        t.displaced = _is_jump(t, _pose(t.jumped), 0.0, 0.0)
-    t.pose[0], t.pose[1], t.pose[2] = found
-    t.placed = True
+def _put_at(track: Track, pose: Triple, measured: Triple) -> Estimate:
+    t = track[0]
+    _put(t.tracked, pose)
+    _put(t.reckoned, pose)
+    _put(t.measured, measured)
+    t.offset_m[0] = t.offset_m[1] = t.blind_m = t.drift_m = t.drift_rad = 0.0
+    t.state, t.prefers_reckoned, t.probation_m = SOUND, False, math.inf
+    return _estimate(t)
+
+
+@compiled
+def _correct(track: Track, trail: Trail, measured: Triple, true_at_s: float) -> Estimate:
+    t, way = track[0], trail[0]
+    now = latest(way)
+    found = carried(measured, pose_at(way, true_at_s), now) if way.steps else measured
+    if t.state == LOST or not t.continuous:
+        return _put_at(track, found, measured) if way.steps or not t.continuous else _estimate(t)
+    if t.skew_s:  # The slack fades only as fast as blending works off a mistimed pose.
+        moved_m, turned_rad = _apart(pose_at(way, true_at_s - t.skew_s), now)
+        t.slack_m = max(moved_m, (1 - BLEND) * t.slack_m)
+        t.slack_rad = max(turned_rad, (1 - BLEND) * t.slack_rad)
+    near_m, near_rad = JUMP_M + 6 * t.noise_m + t.slack_m, JUMP_RAD + 6 * t.noise_rad + t.slack_rad
+    off_m, off_rad = _apart(found, triple(t.tracked))
+    leap_m, leap_rad = _apart(measured, triple(t.measured))
+    _put(t.measured, measured)
+    t.blind_m, t.state = 0.0, SOUND if t.state == BLIND else t.state
+    jumped = min(off_m, leap_m) > near_m or min(off_rad, leap_rad) > near_rad
+    share = 1.0 if off_m > near_m or off_rad > near_rad else BLEND
+    t.tracked[0] += share * (found[0] - t.tracked[0])
+    t.tracked[1] += share * (found[1] - t.tracked[1])
+    t.tracked[2] += share * wrap(found[2] - t.tracked[2])
+
+    x_m, y_m = t.tracked[0] - t.reckoned[0], t.tracked[1] - t.reckoned[1]
+    apart_m, turn_rad = math.hypot(x_m, y_m), wrap(t.tracked[2] - t.reckoned[2])
+    if (apart_m <= near_m and abs(turn_rad) <= near_rad) or t.probation_m < 0:
+        if t.probation_m < 0 and t.state == SOUND:
+            return _put_at(track, triple(t.tracked), measured)
+        t.offset_m[0] = t.offset_m[1] = 0.0
+        t.state, t.prefers_reckoned, t.probation_m = SOUND, False, math.inf
+    elif jumped and t.state == SOUND:  # Trackers jump far more often than robots do.
+        again = t.offset_m[0] != 0 or t.offset_m[1] != 0
+        t.offset_m[0], t.offset_m[1], t.prefers_reckoned, t.probation_m = x_m, y_m, True, math.inf
+        t.state = JUMPED if again or apart_m > FAR_M or abs(turn_rad) > near_rad else SOUND
+    elif jumped:
+        t.state = JUMPED
+    x_m, y_m = x_m - t.offset_m[0], y_m - t.offset_m[1]
+    parted_m = math.hypot(x_m, y_m)
+    if t.state == SOUND:
+        pull = min(1.0, t.drift_m / parted_m) if parted_m else 0.0
+        t.reckoned[0] += pull * x_m
+        t.reckoned[1] += pull * y_m
+        t.reckoned[2] += max(-t.drift_rad, min(turn_rad, t.drift_rad))
+        if parted_m <= 2 * t.noise_m + 0.005 and abs(turn_rad) <= 3 * t.noise_rad + 0.01:
+            _put(t.agreed[0], measured)
+            _put(t.agreed[1], now)
+        elif parted_m > PART_M + near_m or abs(turn_rad) > PART_RAD + near_rad:
+            t.state, t.resting_s, t.probation_m = FROZEN, true_at_s, math.inf
+    t.drift_m = t.drift_rad = 0.0
+    if t.state == FROZEN:
+        seen_m, seen_rad = _apart(measured, triple(t.agreed[0]))
+        driven_m, driven_rad = _apart(now, triple(t.agreed[1]))
+        if seen_m + 0.2 * seen_rad > 0.25 * (driven_m + 0.2 * driven_rad) + 6 * t.noise_m:
+            t.state = PARTED
+    # A tracker that is alive and has never jumped is likelier right than wheels, which slip.
+    slipped = t.state == PARTED and apart_m <= FAR_M and not t.prefers_reckoned
+    if slipped and true_at_s - t.resting_s > REST_S:
+        t.offset_m[0], t.offset_m[1] = t.offset_m[0] + x_m, t.offset_m[1] + y_m
+        t.reckoned[2], t.state, t.probation_m = t.tracked[2], SOUND, PROBATION_M
     return _estimate(t)
 
 
 class Localiser:
-    def __init__(self, source: PoseSource, skew_s: float = 0.0) -> None:
+    def __init__(self, member: Member, trail: Trail, skew_s: float) -> None:
+        source = member.pose or PoseSource()
         self.pose: Pose | None = None
+        self.other: Pose | None = None
+        """Where it is instead, if `pose` is false."""
+        self.doubt_m = 0.0
+        """How far it may be from both, beyond their noise."""
         self.doubted = False
-        """The pose has drifted, or has jumped and not jumped back: either side may be right."""
         self.fault: str | None = _LOST[source.source]
-        self._lost, self._most_blind_m = self.fault, source.blind_m or BLIND_M[source.source]
-        self._track = Track.array(
-            tracked=source.source == "tracker",
-            jump_m=JUMP_M + 6 * source.noise_m,
-            jump_rad=JUMP_RAD + 6 * source.noise_rad,
+        blind_m = source.blind_m or BLIND_M[source.source]
+        blind = f"{blind_m:g} m on odometry alone; {self.fault}"
+        self._faults = {SOUND: None, LOST: self.fault, BLIND: blind} | _FAULTS
+        self._track = track = Track.array(
+            continuous=source.source == "tracker",
+            noise_m=source.noise_m,
+            noise_rad=source.noise_rad,
             skew_s=skew_s,
+            drift=LEG_DRIFT if member.body.legs else WHEEL_DRIFT,
             longest_gap_s=UNCOUNTED_S if source.source == "marks" else math.inf,
+            most_blind_m=blind_m,
+            state=LOST,
         )
-        self._move, self._correct = bound(_move, self._track), bound(_correct, self._track)
+        self._move, self._correct = bound(_move, track, trail), bound(_correct, track, trail)
+        self._put_at = bound(_put_at, track)
 
-    def trust(self) -> None:
-        """Forget the jumps so far, as when someone has put the robot down elsewhere."""
-        self._track["jumped"] = self._track["displaced"] = 0
-
-    def on_odometry(self, odometry: Pose, now_s: float) -> None:
-        self._keep(self._move(*odometry, now_s))
+    def on_odometry(self) -> None:
+        """Once the trail has it."""
+        self._keep(self._move())
 
     def on_pose(self, measured: Pose, true_at_s: float) -> None:
-        self._keep(self._correct(*measured, true_at_s))
+        self._keep(self._correct(measured, true_at_s))
+
+    def place(self, pose: Pose) -> None:
+        """Someone has stood it there."""
+        self._keep(self._put_at(pose, pose))
+
+    def trust(self) -> None:
+        """Someone vouches for the shared pose, which cannot thaw one that is frozen."""
+        track = self._track[0]
+        if track["continuous"] and track["state"] not in (LOST, FROZEN):
+            self._keep(self._put_at(tuple(track["tracked"]), tuple(track["measured"])))
+
+    def prefer_other(self) -> None:
+        """Something has shown that `pose` is the false one."""
+        self._track["prefers_reckoned"] ^= True
 
     def _keep(self, estimate: Estimate) -> None:
-        pose, placed, displaced, blind_m = estimate
-        self.pose, self.fault = (pose_of(pose), None) if placed else (None, self._lost)
-        self.doubted = displaced or blind_m > DOUBT_AFTER_M
-        if blind_m > self._most_blind_m:
-            self.fault = f"{self._most_blind_m:g} m on odometry alone; {self._lost}"
+        pose, other, apart, self.doubt_m, state = estimate
+        self.pose, self.fault = pose_of(pose) if state != LOST else None, self._faults[state]
+        self.other = pose_of(other) if apart else None
+        self.doubted = self.doubt_m > DOUBTED_M or state >= FROZEN

@@ -3,14 +3,31 @@
 import math
 from typing import Any
 
+import numpy as np
+
+from packhunt.core import shapes
+from packhunt.core.compiled import bound
 from packhunt.core.inputs import Input, Inputs, first_fault
-from packhunt.readings import ORIGIN, SANE, STOP, Battery, Fix, Odometry, Scan
+from packhunt.description.sight import plane_m
+from packhunt.readings import (
+    MAX_STAMP_AGE_S,
+    ORIGIN,
+    SANE,
+    STOP,
+    Battery,
+    Fix,
+    Odometry,
+    Pose,
+    Scan,
+    pose_of,
+)
 from packhunt.scenario.fleet import Fleet, Member, PoseSource
 from packhunt.senses.clock import SenderClock
-from packhunt.senses.frames import is_private, on_field
+from packhunt.senses.frames import on_field, pose_fault
 from packhunt.senses.gauge import Gauge
 from packhunt.senses.localiser import Localiser
-from packhunt.senses.returns import Returns
+from packhunt.senses.returns import SURE_RANGE, Returns
+from packhunt.senses.trail import Trail, extend
 from packhunt.senses.wheels import Wheels
 
 BATTERY_TIMEOUT_S = 5.0
@@ -20,12 +37,16 @@ MOVING_MPS = 0.02
 class Senses:
     def __init__(self, fleet: Fleet, member: Member) -> None:
         safety, timing, source = fleet.safety, fleet.timing, member.pose or PoseSource()
-        self.localiser = Localiser(source, timing.tracker_skew_s)
-        self.wheels, self.returns = Wheels(member.body, timing), Returns(member, safety)
+        body = member.body
+        trail = Trail.array(top_mps=body.top_speed_mps, top_radps=body.top_turn_radps)
+        self.localiser = Localiser(member, trail, timing.tracker_skew_s)
+        self.wheels, self.returns = Wheels(body, timing), Returns(member, safety, trail)
         # Silence is normal from the others, and the localiser limits how far the robot goes in it.
         tracked = member.pose and source.source == "tracker"
         self.shared_pose = Input("pose", safety.pose_timeout_s if tracked else None, ORIGIN)
         self.odometry = Input("odometry", safety.odometry_timeout_s, Odometry(ORIGIN, STOP))
+        self.on_trail = ORIGIN
+        """Its pose in the frame of `returns`."""
         timeout_s = BATTERY_TIMEOUT_S if member.gauge else None
         self.battery = Input("battery reading", timeout_s, Battery(1.0, False))
         self.bumped_way = 0.0
@@ -33,8 +54,15 @@ class Senses:
         self.fallen = False
         self.base_fault = ""
         """What the base says is wrong with it."""
-        self._member, self._as_wired, self._last_way = member, timing.as_wired, 1.0
-        self._wild_radps = 3 * member.body.top_turn_radps
+        self.sees_floor = (
+            fleet.floor.heights_m > plane_m(body)[1]
+            if member.lidar
+            else np.zeros(len(fleet.floor.shapes), bool)
+        )
+        """For each of the floor's shapes, whether its lidar would."""
+        self._member, self._floor, self._last_way = member, fleet.floor, 1.0
+        self._as_wired, self._wild_radps = timing.as_wired, 3 * body.top_turn_radps
+        self._extend, self._landmarks = bound(extend, trail), fleet.floor.shapes[self.sees_floor]
         self._tracker = SenderClock(timing.clocks_agree, source.delay_s)
         self._gauge = Gauge(member.gauge or (0.0, 1.0), timing.gauge_smoothing_s, bool(member.pose))
         self._needed: list[Input[Any]] = [self.odometry, self.returns]
@@ -51,28 +79,29 @@ class Senses:
             self.inputs["battery_state"] = self.on_battery
         if member.pose and source.source != "marks":
             self.inputs["pose"] = self.on_fix
-        if member.body.legs:
+        if body.legs:
             self.inputs["fallen"] = lambda fallen, _: setattr(self, "fallen", fallen)
 
     def on_fix(self, fix: Fix, now_s: float) -> None:
-        measured, stamp_s, frame = fix
-        if frame != "map" and is_private(frame):
-            self.shared_pose.spoil(f"its pose is in '{frame[:60]}', which robots do not share")
-            return
-        pose = on_field(measured, self._member) if self._as_wired else measured
-        self.shared_pose.update(pose, now_s, good := (math.hypot(*pose) < SANE))
+        pose = fix.pose
+        if self._as_wired:
+            if fault := pose_fault(fix, self._member, self._floor):
+                return self.shared_pose.spoil("; ".join(fault))
+            pose = on_field(pose, self._member)
+        self.shared_pose.update(pose, now_s, good := math.hypot(*pose) < SANE)
         if good:
-            self.localiser.on_pose(pose, now_s - self._tracker.age_s(stamp_s, now_s))
+            self.localiser.on_pose(pose, now_s - self._tracker.age_s(fix.stamp_s, now_s))
 
     def on_odometry(self, odometry: Odometry, now_s: float) -> None:
-        pose, twist = odometry
-        if not (math.hypot(*pose, *twist) < SANE):
+        pose, twist, stamp_s = odometry
+        if not math.hypot(*pose, *twist) < SANE:
             return self.odometry.update(odometry, now_s, good=False)
         # turtlebot3_bringup reports a turn of 140 rad/s whenever its heading wraps.
         if abs(twist.turn_radps) > self._wild_radps:
-            odometry = Odometry(pose, twist := self.odometry.value.twist)
+            odometry = odometry._replace(twist=(twist := self.odometry.value.twist))
         self.odometry.update(odometry, now_s)
-        self.localiser.on_odometry(pose, now_s)
+        self.on_trail = pose_of(self._extend(pose, stamp_s, now_s))
+        self.localiser.on_odometry()
         if self._member.body.legs is None:
             self.wheels.on_odometry(twist, now_s)
         if abs(twist.speed_mps) > MOVING_MPS:
@@ -81,15 +110,34 @@ class Senses:
     def on_battery(self, battery: Battery, now_s: float) -> None:
         charge = self._gauge.charge(battery.charge, now_s)
         self.battery.update(Battery(charge, battery.charging), now_s, not math.isnan(charge))
+        if self._gauge.fault:
+            self.battery.spoil(self._gauge.fault)
 
     def on_bumper(self, pressed: bool, now_s: float) -> None:
+        if pressed and not self.bumped_way:
+            self.returns.on_bump(self.on_trail, self._last_way, now_s)
         self.bumped_way = (self.bumped_way or self._last_way) if pressed else 0.0
+        self.returns.gather(now_s)
 
     def on_scan(self, scan: Scan, now_s: float) -> None:
-        if not self.odometry.fault(now_s):  # Or there is no telling where its returns lie.
-            self.returns.on_scan(scan, self.odometry.value.pose, now_s)
+        odometry, pose, lidar = self.odometry, self.localiser.pose, self._member.lidar
+        if odometry.fault(now_s) or lidar is None:
+            return  # There is no telling where its returns lie.
+        # The base's clock and the lidar's are one, whatever ours says. If not, it has just ended.
+        if not 0 < (sweep_s := scan.step_s * (len(scan.ranges_m) - 1)) < MAX_STAMP_AGE_S:
+            scan, sweep_s = scan._replace(step_s=0.0) if scan.step_s else scan, 0.0
+        first_s = odometry.arrived_s + scan.stamp_s - odometry.value.stamp_s
+        if not 0 <= now_s - sweep_s - first_s < MAX_STAMP_AGE_S:
+            first_s = now_s - sweep_s
+        sure_m = SURE_RANGE * lidar.max_m
+        in_the_open = pose is not None and shapes.distance(self._landmarks, *pose[:2]) > sure_m
+        self.returns.on_scan(scan, self.on_trail, first_s, now_s, in_the_open)
+
+    def place(self, pose: Pose) -> None:
+        """Someone has stood the robot there."""
+        self.localiser.place(pose)
+        self.returns.forget()
 
     def fault(self, now_s: float) -> str | None:
-        return first_fault(self._needed, now_s) or (
-            self.localiser.fault if self._member.pose else None
-        )
+        fault = first_fault(self._needed, now_s)
+        return fault or (self.localiser.fault if self._member.pose else None)

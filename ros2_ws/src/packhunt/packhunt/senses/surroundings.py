@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from packhunt.core.compiled import Table, bound, compiled
+from packhunt.core.compiled import Table, Triple, bound, compiled
 from packhunt.core.shapes import RADIUS, X, Y
 from packhunt.readings import Floats, Pose, carried
 
@@ -19,17 +19,13 @@ def _fill(
     me: int,
     returns: Table,
     return_radius_m: float,
-    x_m: float,
-    y_m: float,
-    yaw_rad: float,
-    odom_x_m: float,
-    odom_y_m: float,
-    odom_yaw_rad: float,
+    pose: Triple,
+    odometry: Triple,
 ) -> int:
-    count = 0
+    count, x_m, y_m, odom_x_m, odom_y_m = 0, pose[0], pose[1], odometry[0], odometry[1]
     for index in range(len(robots)):
         dx_m, dy_m, radius_m = robots[index, X] - x_m, robots[index, Y] - y_m, robots[index, RADIUS]
-        if dx_m * dx_m + dy_m * dy_m < (RANGE_M + radius_m) ** 2 and index != me:
+        if dx_m * dx_m + dy_m * dy_m < (RANGE_M + radius_m) ** 2 and index >> 1 != me:
             found[count, 0], found[count, 1], found[count, 2] = x_m + dx_m, y_m + dy_m, radius_m
             count += 1
     sectors = found[len(robots) :]  # Until they are moved up: x, y and range.
@@ -42,7 +38,6 @@ def _fill(
             best = sectors[int((math.atan2(dy_m, dx_m) / (2 * math.pi) + 1) * SECTORS) % SECTORS]
             if range_m < best[2]:
                 best[0], best[1], best[2] = returns[index, X], returns[index, Y], range_m
-    pose, odometry = (x_m, y_m, yaw_rad), (odom_x_m, odom_y_m, odom_yaw_rad)
     for sector in range(SECTORS):
         if sectors[sector, 2] < RANGE_M:
             at = carried(pose, odometry, (sectors[sector, 0], sectors[sector, 1], 0.0))
@@ -61,4 +56,4 @@ class Surroundings:
 
         They hold until the next call.
         """
-        return self._found[: self._fill(self._me, returns, radius_m, *pose, *odometry)]
+        return self._found[: self._fill(self._me, returns, radius_m, pose, odometry)]

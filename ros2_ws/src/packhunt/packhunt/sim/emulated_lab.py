@@ -13,7 +13,8 @@ from packhunt.readings import Pose, Twist
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 from packhunt.sim.limbs import Felt
 from packhunt.sim.physics import PHYSICS_STEP_S
-from packhunt.sim.sensors import Readings, Sensors
+from packhunt.sim.sensor_faults import Readings
+from packhunt.sim.sensors import Sensors
 from packhunt.sim.world import World
 from packhunt_hardware.emulators import EMULATORS, Emulator
 

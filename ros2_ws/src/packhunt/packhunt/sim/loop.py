@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from packhunt.core.errors import RunError
 from packhunt.core.messages import Report
-from packhunt.core.timing import SIMULATED, Timing
+from packhunt.core.timing import HARDWARE, SIMULATED
 from packhunt.hunt.mission import negotiation_for
 from packhunt.hunt.policies import make_pilot
 from packhunt.hunt.referee import Referee
@@ -19,14 +19,12 @@ from packhunt.sim.world import STEPS_PER_TICK, World
 from packhunt.team.neighbours import Neighbours
 
 PATIENCE_S = 600.0
-REARM_TICKS = 20
+REARM_TICKS = 5
 
 
-def loop_for(
-    scenario: Scenario, seed: int, keep_tracks: bool, timing: Timing
-) -> "Loop | JointsLoop":
+def loop_for(scenario: Scenario, seed: int, keep_tracks: bool) -> "Loop | JointsLoop":
     if isinstance(scenario, PursuitScenario):
-        return Loop(scenario, seed, keep_tracks, timing=timing)
+        return Loop(scenario, seed, keep_tracks)
     return JointsLoop(scenario, seed)
 
 
@@ -37,8 +35,8 @@ class Loop:
         seed: int = 0,
         keep_tracks: bool = False,
         make_pilot: MakePilot = make_pilot,
-        timing: Timing = SIMULATED,
     ) -> None:
+        timing = HARDWARE if scenario.as_hardware else SIMULATED
         self.world, fleet = World(scenario, seed), scenario.fleet(timing)
         self._scenario, self._sensors = scenario, Sensors(scenario, fleet, self.world, seed)
         self._shared = None if scenario.loses_messages else negotiation_for(scenario, fleet)
@@ -91,7 +89,7 @@ class Loop:
         if self._scenario.learning.enabled:
             self._pool_experience()
         if self._operator and world.ticks % REARM_TICKS == 0:
-            self._operator.rehearse(self.reports, len(self.robots))
+            self._operator.rehearse(self.reports, len(self.robots) - len(self._scenario.dead))
         result = self.referee.on_truth(
             world.truth(), self._operator.arming if self._operator else None
         )

@@ -50,8 +50,10 @@ def build_model(scenario: PursuitScenario) -> mujoco.MjModel:
         conaffinity=ROLLS,
         group=FLOOR_GROUP,
     )
-    for shape in arena.walls(WALL_DEPTH_M) + [obstacle.shape for obstacle in arena.obstacles]:
-        radius_m, half_z_m = shape[RADIUS], WALL_HEIGHT_M / 2
+    tall_m = max(WALL_HEIGHT_M, *(robot.body.height_m + 0.1 for robot in scenario.robots))
+    walls = [(shape, None) for shape in arena.walls(WALL_DEPTH_M)]
+    for shape, height_m in (*walls, *((one.shape, one.height_m) for one in scenario.standing)):
+        radius_m, half_z_m = shape[RADIUS], (height_m or tall_m) / 2
         spec.worldbody.add_geom(
             type=mujoco.mjtGeom.mjGEOM_CYLINDER if radius_m else mujoco.mjtGeom.mjGEOM_BOX,
             pos=[shape[X], shape[Y], half_z_m],

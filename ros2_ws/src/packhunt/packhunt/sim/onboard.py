@@ -12,7 +12,7 @@ from packhunt.safety.watchdog import Watchdog
 from packhunt.scenario.fleet import Fleet
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 from packhunt.sim.faults import Faults, Radio
-from packhunt.sim.sensors import Readings
+from packhunt.sim.sensor_faults import Readings
 from packhunt.team.negotiation import Negotiation
 
 # About what a killed node takes to be started again and be heard.
@@ -42,7 +42,7 @@ class Onboard:
         self._start("pilot")
 
     def hear(self, reports: list[Report], now_s: float) -> None:
-        for report in reports:
+        for report in reports if "dead" not in self._faults.kinds else ():
             if report.name == self._robot.name:
                 self.supervisor.neighbours.hear(report, now_s)
             else:
@@ -55,6 +55,8 @@ class Onboard:
         report = command = None
         if staged := self._faults.scheduled:
             self._faults.on_hunt(state)
+        if "dead" in self._faults.kinds:
+            return None, None
         if not staged or self._is_up("supervisor", now_s):
             inputs, walker = self._inputs, self.walker
             if walker:

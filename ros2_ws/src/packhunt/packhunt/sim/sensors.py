@@ -2,7 +2,6 @@
 
 import math
 from collections import deque
-from typing import Any
 
 import mujoco
 import numpy as np
@@ -15,7 +14,6 @@ from packhunt.readings import (
     Fix,
     Floats,
     Odometry,
-    Pose,
     Scan,
     pose_of,
     twist_of,
@@ -26,15 +24,12 @@ from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.senses.frames import as_tracked
 from packhunt.sim.limbs import Felt
 from packhunt.sim.physics import SOLID_GROUP
+from packhunt.sim.sensor_faults import SENSED, Readings, SensorFaults
 from packhunt.sim.world import World
 
 # How far each wheel's radius and the track differ from the description: a guess at real tyres.
 CALIBRATION_ERROR = 0.005
 STATUS_TICKS = 10
-
-
-Readings = dict[str, Any]
-"""What is new, by its topic's usual name. Legs have no `odom`: their controller works it out."""
 
 
 class Odometer(Record):
@@ -52,17 +47,28 @@ class Odometer(Record):
 
 @compiled
 def _reckon(
-    odometers: Odometer, wheels: Table, noise: Row, read: Table, seen: Table, errors: Table
+    odometers: Odometer,
+    wheels: Table,
+    slips: Table,
+    noise: Row,
+    read: Table,
+    seen: Table,
+    errors: Table,
 ) -> None:
     """Each row of `read` gets a robot's odometry, and then its tracked pose."""
     for robot in range(len(odometers)):
         o, wheel, row = odometers[robot], wheels[robot], read[robot]
-        left_m, right_m = (wheel[0] - o.left_rad) * o.left_m, (wheel[1] - o.right_rad) * o.right_m
+        # A slipping wheel is driven slower in MuJoCo, and counted as if it were not.
+        per_left_m, per_right_m = o.left_m / slips[robot, 0], o.right_m / slips[robot, 1]
+        left_m, right_m = (
+            (wheel[0] - o.left_rad) * per_left_m,
+            (wheel[1] - o.right_rad) * per_right_m,
+        )
         forward_m, turn_rad = (left_m + right_m) / 2, (right_m - left_m) / o.track_m
         o.x_m += forward_m * math.cos(o.yaw_rad + turn_rad / 2)
         o.y_m += forward_m * math.sin(o.yaw_rad + turn_rad / 2)
         o.left_rad, o.right_rad, o.yaw_rad = wheel[0], wheel[1], wrap(o.yaw_rad + turn_rad)
-        left_mps, right_mps = wheel[2] * o.left_m, wheel[3] * o.right_m
+        left_mps, right_mps = wheel[2] * per_left_m, wheel[3] * per_right_m
         row[0], row[1], row[2] = o.x_m, o.y_m, o.yaw_rad
         row[3], row[4] = (left_mps + right_mps) / 2, (right_mps - left_mps) / o.track_m
         for axis in range(3):
@@ -130,7 +136,7 @@ class Scanner:
         )
         ranges_m, errors = np.empty(lidar.beams, np.float32), self._rng.standard_normal(lidar.beams)
         _measure(ranges_m, distances_m, errors, lidar.noise_m, lidar.min_m, lidar.max_m)
-        return Scan(ranges_m, 0.0, self._step_rad, lidar.min_m, lidar.max_m)
+        return Scan(ranges_m, 0.0, self._step_rad, lidar.min_m, lidar.max_m, self._world.time_s)
 
 
 class Sensors:
@@ -148,25 +154,33 @@ class Sensors:
         sizes_m = [(*[m.body.wheel_radius_m] * 2, m.body.track_m) for m in fleet.members]
         left_m, right_m, track_m = (sizes_m * self._rng.normal(1, CALIBRATION_ERROR, (count, 3))).T
         odometers = Odometer.array(count, left_m=left_m, right_m=right_m, track_m=track_m)
-        self._reckon = bound(_reckon, odometers, world.wheels, self._noise, self._read)
+        self._reckon = bound(_reckon, odometers, world.wheels, world.slips, self._noise, self._read)
         self._scanners = [
-            m.lidar and Scanner(world, m.name, m.lidar, self._rng) for m in fleet.members
+            Scanner(world, m.name, m.lidar, self._rng) if m.lidar else None for m in fleet.members
         ]
+        self._spoilers = {
+            robot: SensorFaults(faults, fleet, robot, scanner.read if scanner else None)
+            for robot, (faults, scanner) in enumerate(
+                zip(world.faults, self._scanners, strict=True)
+            )
+            if faults.kinds & SENSED
+        }
 
     def read(self) -> list[Readings]:
         """Call once a tick. The lidars take turns, which evens out the load."""
         world, errors = self._world, self._rng.standard_normal((len(self._members), 3))
         self._history.append(world.places.copy())
         self._reckon(self._history[0], errors)
-        stamp_s, found = world.time_s - self.pose_delay_s, []
-        for robot, row in enumerate(self._read.tolist()):
+        now_s, rows, found = world.time_s, self._read.tolist(), []
+        stamp_s = now_s - self.pose_delay_s
+        for robot, row in enumerate(rows):
             member, scanner, turn = self._members[robot], self._scanners[robot], self._reads + robot
             readings: Readings = {}
             if not member.body.legs:
-                readings["odom"] = Odometry(pose_of(row[:3]), twist_of(row[3:5]))
+                readings["odom"] = Odometry(pose_of(row[:3]), twist_of(row[3:5]), now_s)
             if scanner and turn % scanner.period_ticks == 0:
                 readings["scan"] = scanner.read()
-            if (status_due := turn % STATUS_TICKS == 0) and member.gauge:
+            if (status_due := turn % STATUS_TICKS == 0 or not self._reads) and member.gauge:
                 (empty, full), (charge, charging) = member.gauge, world.batteries.reading(robot)
                 readings["battery_state"] = Battery(empty + charge * (full - empty), charging)
             if (pressed := world.is_touching(robot)) != self._bumpers[robot] or status_due:
@@ -176,21 +190,12 @@ class Sensors:
                 readings["pose"] = Fix(
                     as_tracked(pose, member) if self._as_wired else pose, stamp_s
                 )
-            if world.faults[robot].scheduled:
-                self._spoil(readings, robot)
             found.append(readings)
+        fixes = [readings.get("pose") for readings in found] if self._spoilers else []
+        for robot, spoiler in self._spoilers.items():
+            spoiler.spoil(found[robot], fixes, now_s)
         self._reads += 1
         return found
 
     def read_limbs(self, robot: int) -> Felt:
         return self._world.limbs[robot].feel(self._rng)
-
-    def _spoil(self, readings: Readings, robot: int) -> None:
-        faults, now_s = self._world.faults[robot], self._world.time_s
-        if "pose" in readings and (jump := faults.active("pose_jump", now_s)):
-            (x_m, y_m, yaw_rad), (dx_m, dy_m) = readings["pose"].pose, jump.offset_m
-            readings["pose"] = readings["pose"]._replace(pose=Pose(x_m + dx_m, y_m + dy_m, yaw_rad))
-        if faults.active("pose_dropout", now_s):
-            readings.pop("pose", None)
-        if faults.active("scan_dropout", now_s):
-            readings.pop("scan", None)

@@ -16,9 +16,12 @@ from packhunt.sim.faults import Faults
 from packhunt.sim.limbs import Limbs
 from packhunt.sim.model import build_model
 from packhunt.sim.physics import FLOOR_GEOM, PHYSICS_STEP_S
+from packhunt.sim.tally import Tally
 
 STEPS_PER_TICK = round(CONTROL_PERIOD_S / PHYSICS_STEP_S)
 BATTERY_TICKS = 5
+BODILY = {"weak_motor", "wheel_slip", "topple", "battery_sag"}
+WHEELS = {"left": [0], "right": [1], "both": [0, 1]}
 
 
 class Base(Record):
@@ -108,15 +111,19 @@ class World:
         self._power = bound(_power, self._bases, asked, self._strengths, self.data.ctrl)
         state = self.data.qpos, self.data.qvel, self.data.actuator_force
         self._read = bound(_read, self._bases, *state, self.places, self.wheels, self._work_w)
-        self._gap_m = bound(shapes.least_gap_m, self.places, self._radii_m, scenario.arena.solids)
+        solids = np.array(scenario.arena.walls() + [one.shape for one in scenario.standing])
+        self._gap_m = bound(shapes.least_gap_m, self.places, self._radii_m, solids)
         # Legs can fall out of the circle that holds them.
         self._closing_mps = (
             math.inf if self.limbs else 4 * max(b.top_speed_mps for b in self._bodies)
         )
         self.batteries = Batteries(scenario)
         self.faults = [Faults(scenario, robot.name) for robot in scenario.robots]
-        self.contacts = self._drained_ticks = 0
-        self._touching: set[frozenset[int]] = set()
+        self._bodily = any(fault.kind in BODILY for fault in scenario.faults)
+        self.tally, self._drained_ticks = Tally(scenario), 0
+        self.slips = np.ones_like(asked)
+        """The share of each wheel's turning that moves the robot."""
+        self._touching: set[tuple[int, int]] = set()
         self.place(0)
 
     @property
@@ -132,7 +139,7 @@ class World:
         return list(map(pose_of, self.places.tolist()))
 
     def is_touching(self, robot: int) -> bool:
-        return bool(self._touching) and any(self._roots[robot] in pair for pair in self._touching)
+        return bool(self._touching) and any(robot in pair for pair in self._touching)
 
     def on_hunt(self, state: HuntState) -> None:
         if state.phase == "placing" and not self._scenario.drive_back:
@@ -172,8 +179,8 @@ class World:
     def step(self, steps: int = STEPS_PER_TICK) -> None:
         """Advance one control period, or less."""
         model, data, seconds = self.model, self.data, steps * PHYSICS_STEP_S
-        touching: set[frozenset[int]] = set()
-        if self._scenario.faults:
+        touching: set[tuple[int, int]] = set()
+        if self._bodily:
             self._apply_faults()
         if self.ticks >= self._drained_ticks:
             self._drained_ticks += BATTERY_TICKS
@@ -187,41 +194,51 @@ class World:
             for _ in range(steps):
                 mujoco.mj_step(model, data)
                 pairs = (pair for pair in data.contact.geom.tolist() if FLOOR_GEOM not in pair)
-                touching.update(frozenset(map(self._owner, pair)) for pair in pairs)
-        self.contacts += len(touching - self._touching)
+                touching.update(self._pair(*pair) for pair in pairs)
         self._touching = touching
         self.steps += steps
         self._look()
+        if touching:
+            self.tally.on_touching(touching, self.time_s)
 
     def truth(self) -> Truth:
         return Truth(
             self.time_s,
             self.placed_for,
             self.poses,
-            self.contacts,
+            self.tally.contacts,
             self.gap_m,
             self.batteries.stranded,
             self.batteries.fewest_charges,
+            incidents=self.tally.take(),
         )
 
     def _drain(self, seconds: float) -> None:
         for robot, limbs in self.limbs.items():
             self._work_w[robot], limbs.work_j = limbs.work_j / seconds, 0.0
         self.batteries.step(self.places, self.wheels, self._work_w, seconds)
+        self.tally.on_state(self.places, self.batteries.charge, self.time_s)
 
     def _apply_faults(self) -> None:
-        self._strengths[:] = 1.0
+        self.slips[:] = self._strengths[:] = 1.0
         for index, faults in enumerate(self.faults):
+            if not faults.kinds & BODILY:
+                continue
             for weak in faults.all_active("weak_motor", self.time_s):
-                self._strengths[index, int(weak.wheel == "right")] = weak.strength
+                self._strengths[index, WHEELS[weak.wheel]] = weak.strength
+            for slip in faults.all_active("wheel_slip", self.time_s):
+                self.slips[index, WHEELS[slip.wheel]] = slip.strength
             if index in self.limbs:
                 self.limbs[index].topple(faults.active("topple", self.time_s) is not None)
+            self._strengths[index] *= self.slips[index]
             sag = faults.active("battery_sag", self.time_s)
             self.batteries.drain_factors[index] = sag.drain_factor if sag else 1.0
 
-    def _owner(self, geom: int) -> int:
-        """One number for a whole robot, and one for each wall or obstacle."""
-        return int(self.model.body_rootid[self.model.geom_bodyid[geom]]) or -geom
+    def _pair(self, *geoms: int) -> tuple[int, int]:
+        """A robot's index, then another's, or less than 0 for each wall or obstacle."""
+        roots = self.model.body_rootid[self.model.geom_bodyid[list(geoms)]].tolist()
+        owners = [self._roots.index(r) if r else -g for r, g in zip(roots, geoms, strict=True)]
+        return max(owners), min(owners)
 
     def _look(self) -> None:
         self._read()

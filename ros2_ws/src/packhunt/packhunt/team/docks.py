@@ -21,22 +21,35 @@ def share_docks(
     holders: dict[int, Report] = {}
     for report in sorted(queue, key=lambda r: not r.charging):
         dock = report.claim.dock
-        if dock is not None and 0 <= dock < len(docks_m) and report.charge < energy.full:
+        if (
+            dock is not None
+            and 0 <= dock < len(docks_m)
+            and report.charge < energy.full
+            and (report.charging or dock not in report.barred_docks)
+        ):
             holders.setdefault(dock, report)
     others = [report for report in queue if report not in holders.values()]
     waiting = [report for report in others if report.intent == "charge"]
     if energy.rule == "hierarchy":
         able = [report for report in others if report.intent in (WORK, "stand_down")]
         idle = [r for r in able if r.claim.role is None and r.charge < energy.full - TOP_UP]
+        open_docks = {
+            d for d in range(len(docks_m)) if any(d not in r.barred_docks for r in others)
+        }
         spare = len(able) - needed
         # One that has enough gives its dock up: to fill a role, or to one in greater need.
         for dock, report in sorted(holders.items(), key=lambda item: -item[1].charge):
             needier = len(waiting) + sum(r.charge < report.charge - FAIR_LEAD for r in idle)
-            if report.intent != "charge" and (spare < 0 or needier > len(docks_m) - len(holders)):
+            if report.intent != "charge" and (
+                spare < 0 or needier > len(open_docks - holders.keys())
+            ):
                 del holders[dock]
                 spare += 1
         waiting += idle[: max(spare, 0)]
-    for report in waiting[: len(docks_m) - len(holders)]:
-        free = (dock for dock in range(len(docks_m)) if dock not in holders)
-        holders[min(free, key=lambda dock: math.dist(docks_m[dock], report.position_m))] = report
+    for report in waiting:
+        taken = holders.keys() | report.barred_docks
+        if free := [dock for dock in range(len(docks_m)) if dock not in taken]:
+            holders[min(free, key=lambda dock: math.dist(docks_m[dock], report.position_m))] = (
+                report
+            )
     return {report.name: dock for dock, report in holders.items()}

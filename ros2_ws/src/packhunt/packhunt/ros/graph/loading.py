@@ -67,6 +67,9 @@ def load_run(run: Run, changes: Mapping[str, Any] | None = None) -> Scenario:
         update["needs"] = scenario.needs.model_copy(update={"features": features})
         if scenario.strategy:
             update["strategy"] = _found(scenario.strategy, BUILT_IN, path.parent)
+        if scenario.as_hardware and not (run.real or run.events):  # The graph has `emulated`.
+            run = run.model_copy(update={"as_hardware": True})
+        update["as_hardware"] = run.as_hardware
         update["robots"] = [_as_run(robot, run) for robot in scenario.robots]
         if run.timing.needs_arming:  # Nobody places real robots.
             update["drive_back"] = not scenario.schedule_s

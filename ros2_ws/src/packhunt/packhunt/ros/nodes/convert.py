@@ -55,4 +55,5 @@ def fill_scan(message: Any, value: Scan) -> None:
     message.ranges = array.array("f", value.ranges_m.tobytes())
     message.angle_min, message.angle_increment = value.first_rad, value.step_rad
     message.angle_max = value.first_rad + (len(value.ranges_m) - 1) * value.step_rad
+    message.time_increment = value.step_s
     message.range_min, message.range_max = value.min_m, value.max_m

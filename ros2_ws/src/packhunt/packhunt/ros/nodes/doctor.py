@@ -25,7 +25,7 @@ from packhunt.scenario.joints import JointsScenario
 # Discovery, then the same again for our own subscriptions, then the measurement.
 FIND_S, MATCH_S, LISTEN_S = 3.0, 1.0, 3.0
 _READERS: dict[Any, Callable[[Any], Any]] = {
-    **dict.fromkeys(POSE_TYPES.values(), from_ros.pose),
+    **dict.fromkeys(POSE_TYPES.values(), from_ros.fix),
     topics.SCAN.type: from_ros.scan,
     topics.BATTERY.type: from_ros.battery,
     topics.FAULT.type: lambda message: message.data,

@@ -19,6 +19,8 @@ from packhunt.sim.gym_world import TRUNK_BODY, GymWorld
 # The robot is held at its start until it has been ready for this long.
 SETTLE_S = 0.2
 HEARTBEAT_TICKS = 10
+# It need not answer every tick, but the guard lets go if its heartbeat grows much older.
+WATCHDOG, WATCHDOG_LAG_S = "/watchdog", 0.1
 
 
 class GymSimulatorNode(ClockNode):
@@ -26,7 +28,7 @@ class GymSimulatorNode(ClockNode):
         scenario = load_joints(run)
         self._world = world = GymWorld(load_policy(scenario).interface, run.seed)
         self._robot = robot = scenario.name
-        super().__init__(run, world.model, world.data, world.period_s, [robot])
+        super().__init__(run, world.model, world.data, world.period_s, [robot, WATCHDOG])
         self._announcer = Announcer(
             self, run, EpisodeSummary.of, self._status, lambda: self._reports
         )
@@ -45,6 +47,7 @@ class GymSimulatorNode(ClockNode):
         )
         self._send_state = self.sender(topics.HUNT)
         self.listen(topics.EFFORT.of(robot), self._on_effort)
+        self.listen(topics.HEARTBEAT.of(robot), self._on_beat)
         self.listen_json(topics.TEAM, Report, self._on_report)
 
     def step(self) -> float:
@@ -95,6 +98,9 @@ class GymSimulatorNode(ClockNode):
         if self._state.phase == "placing":
             return f"waiting for {self._robot}", True
         return f"episode {self._state.number + 1}: step {self._world.result.steps}", False
+
+    def _on_beat(self, message: Any) -> None:
+        self.answer(WATCHDOG, from_ros.seconds(message.stamp) + WATCHDOG_LAG_S)
 
     def _on_effort(self, message: Any) -> None:
         self._world.command(message.name, message.effort)

@@ -1,6 +1,5 @@
 """A jointed robot's controller and supervisor on the graph."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from packhunt.core import from_ros
 from packhunt.core.messages import Report
+from packhunt.core.timing import HARDWARE
 from packhunt.legs.body import Body, Trunk
 from packhunt.legs.controller import Controller, load_policy
 from packhunt.legs.guard import JointGuard
@@ -76,7 +76,9 @@ class GuardNode(BaseNode):
             if run.timing.needs_arming
             else None
         )
-        self._guard = guard = JointGuard(load_policy(scenario).interface, scenario.guard, arming)
+        self._guard = guard = JointGuard(
+            load_policy(scenario).interface, scenario.guard, arming, HARDWARE.watchdog_timeout_s
+        )
         names = guard.body.names
         self._motors = [_named(self, topics.EFFORT, names)]
         if scenario.hardware.controller:
@@ -118,8 +120,7 @@ class GuardNode(BaseNode):
         self._needs.update(needs, ruling, guard.reason)
         if abs(now_s - self._reported_s) >= CONTROL_PERIOD_S:
             self._reported_s = now_s
-            # No episode starts until the watchdog is there.
-            ready = guard.watchdog.arrived_s > -math.inf and not guard.fault(now_s)
+            ready = not guard.fault(now_s)
             report = Report(self._robot, now_s, "ready" if ready else "stopped")
             report.needs, report.ruling, report.reason = needs, ruling, guard.reason
             report.emergency_stop = guard.emergency_stop

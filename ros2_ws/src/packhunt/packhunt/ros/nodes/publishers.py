@@ -23,9 +23,10 @@ class VelocityPublisher:
 
     def __init__(self, node: BaseNode, motors: Motors, frame: str) -> None:
         self._node, self._frame = node, frame
-        self._topic = node.resolve_topic_name(motors.topic)
+        self.topic = node.resolve_topic_name(motors.topic)
+        self.type: Any = None
         self._publish: Callable[[Any], None] | None = None
-        self.fault = f"nothing listens on {self._topic}; start the robot's own driver"
+        self.fault = f"nothing listens on {self.topic}; start the robot's own driver"
         if motors.type == "auto":
             self._looking = node.every(LOOK_PERIOD_S, self._look)
         else:
@@ -43,19 +44,20 @@ class VelocityPublisher:
         self.send(STOP)
 
     def _look(self) -> None:
-        ends = self._node.get_subscriptions_info_by_topic(self._topic)
+        ends = self._node.get_subscriptions_info_by_topic(self.topic)
         kinds = {end.topic_type.rpartition("/")[2] for end in ends if not is_onlooker(end)}
         if len(kinds := kinds & VELOCITY_TYPES.keys()) == 1:
             self._looking.cancel()
             self._open(kinds.pop())
         elif kinds:
-            self.fault = f"both types are wanted on {self._topic}; set command_type"
+            self.fault = f"both types are wanted on {self.topic}; set command_type"
 
     def _open(self, kind: str) -> None:
-        self._message = VELOCITY_TYPES[kind]()
+        self.type = VELOCITY_TYPES[kind]
+        self._message = self.type()
         if kind == "TwistStamped":
             self._message.header.frame_id = self._frame
-        self._publish, self.fault = self._node.sender(Topic(self._topic, type(self._message))), ""
+        self._publish, self.fault = self._node.sender(Topic(self.topic, self.type)), ""
 
 
 class EffortPublisher:

@@ -1,4 +1,4 @@
-"""A scenario's `kill` and `freeze` faults, as a node does them to itself."""
+"""A scenario's `kill`, `freeze` and `dead` faults, as a node does them to itself."""
 
 import signal
 
@@ -9,4 +9,4 @@ def is_down(faults: Faults, node: str, now_s: float) -> bool:
     """Whether the node must act frozen. A kill is real, and takes the whole process."""
     if faults.active("kill", now_s, node):
         signal.raise_signal(signal.SIGKILL)
-    return faults.active("freeze", now_s, node) is not None
+    return "dead" in faults.kinds or faults.active("freeze", now_s, node) is not None

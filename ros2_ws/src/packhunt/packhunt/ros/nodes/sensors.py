@@ -54,7 +54,7 @@ class SensorTopics:
 
     def send_scan(self, scan: Scan) -> None:
         convert.fill_scan(self._scan, scan)
-        self._send(topics.SCAN, self._scan)
+        self._send(topics.SCAN, self._scan, scan.step_s * (len(scan.ranges_m) - 1))
 
     def send_pose(self, pose: Pose, delay_s: float = 0.0) -> None:
         convert.fill_pose(self._pose.pose, pose)

@@ -25,7 +25,8 @@ class SimulatorNode(ClockNode):
         scenario = load_pursuit(run)
         self._world = world = World(scenario, run.seed)
         names = [robot.name for robot in scenario.robots]
-        answering = [REFEREE, *names, *(f"{name}/watchdog" for name in names)]
+        alive = [name for name in names if name not in scenario.dead]
+        answering = [REFEREE, *alive, *(f"{name}/watchdog" for name in alive)]
         answering += [f"{names[index]}/legs" for index in world.limbs]
         self._steps = STEPS_PER_TICK // 2 if world.limbs else STEPS_PER_TICK
         """Legs are controlled twice a tick. The other nodes see nothing of the step between."""

@@ -1,6 +1,6 @@
 """A wheeled robot's supervisor on the graph: besides the watchdog, all that sends `cmd_vel`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -15,6 +15,7 @@ from packhunt.ros.nodes.base import BaseNode
 from packhunt.ros.nodes.estop import EmergencyStop
 from packhunt.ros.nodes.needs import NeedsPublisher
 from packhunt.ros.nodes.publishers import VelocityPublisher
+from packhunt.ros.nodes.rivals import Rivals
 from packhunt.ros.nodes.subscriptions import POSE_TYPES, AnyType
 
 
@@ -28,12 +29,14 @@ class SupervisorNode(BaseNode):
         namespace: str,
         names: Mapping[str, str],
         motors: Motors,
+        wanted: Sequence[str],
     ) -> None:
         timing, source = supervisor.fleet.timing, supervisor.member.pose
         super().__init__("supervisor", namespace, wall_clock=not timing.clocks_agree)
         self.supervisor, self._inputs = supervisor, inputs
         self._due: dict[str, tuple[str, Any]] = {}
         self._publisher = VelocityPublisher(self, motors, f"{namespace}/base_link".lstrip("/"))
+        self._rivals = Rivals(self, wanted, self._publisher, lambda: not supervisor.wanted.fault(self.now_s))
         self._needs = NeedsPublisher(self, supervisor.name)
         for usual in (name for name in from_ros.READERS if name in inputs):
             name, take = (
@@ -57,7 +60,7 @@ class SupervisorNode(BaseNode):
             self._due[usual + sender] = usual, reading
 
     def answer(self, wanted: Twist) -> None:
-        self._publisher.send(self.supervisor.on_wanted(wanted, self.now_s))
+        self._send(self.supervisor.on_wanted(wanted, self.now_s))
 
     def tick(self) -> None:
         now_s, supervisor, due, self._due = self.now_s, self.supervisor, self._due, {}
@@ -66,14 +69,20 @@ class SupervisorNode(BaseNode):
         supervisor.wiring_fault = self._publisher.fault
         report, command = supervisor.tick(now_s)
         if command is not None:
-            self._publisher.send(command)
+            self._send(command)
+        if self._rivals.warning:
+            report.reason += f"; {self._rivals.warning}"
         self.tell(report)
         supervisor.neighbours.hear(report, now_s)
-        self._needs.update(report.needs, report.ruling, report.reason, supervisor.senses)
+        self._needs.update(report.needs, report.ruling, report.reason, supervisor.senses, bool(self._rivals.warning))
 
     def tell(self, report: Report) -> None:
         """Whoever else must hear of a tick, the watchdog among them."""
         raise NotImplementedError
+
+    def _send(self, command: Twist) -> None:
+        self._publisher.send(command)
+        self._rivals.sent.append(command)
 
     def _read(self, usual: str, read: Callable[[Any], Any], message: Any) -> None:
         self.receive(usual, read(message))

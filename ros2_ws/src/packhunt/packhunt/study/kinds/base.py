@@ -31,6 +31,7 @@ class Outcome(BaseModel):
     """For each figure that is a share, the number of tries."""
     curves: dict[FigureName, list[float | None]] = {}
     """The first is what the others are drawn against."""
+    texts: list[str] = []
 
 
 class Kind(Section):

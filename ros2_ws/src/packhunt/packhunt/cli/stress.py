@@ -1,0 +1,88 @@
+"""`packhunt stress`."""
+
+import os
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from packhunt.cli.output import INTERRUPTED, JsonFlag, Seed, exit_on, progress, report, stderr
+from packhunt.core.errors import InputError
+
+if TYPE_CHECKING:
+    from packhunt.study.jobs import Job
+
+SUMMED = ("trials", "contacts", "stranded", "fence_breaches", "driven_m", "sim_seconds")
+MOST_TOLD = 10
+
+
+def stress(
+    scenario: Annotated[
+        str | None, typer.Argument(help="A file or a shipped name. Without one, fleets are drawn.")
+    ] = None,
+    trials: Annotated[int, typer.Option(min=1, max=10_000_000, help="How many to run.")] = 1000,
+    seed: Seed = 0,
+    out: Annotated[Path, typer.Option(help="Each failure is written here.")] = Path("runs/stress"),
+    workers: Annotated[int | None, typer.Option(min=1, max=1024, help="Default: every core.")] = None,
+    ray: Annotated[str | None, typer.Option(help="The address of a Ray cluster, or auto.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Look for a run that breaks the safety promise. Exits with 1 if it finds one.
+
+    Example: packhunt stress my_lab.yaml --trials 2000
+    """
+    from packhunt.study.workers import locally, on_ray
+
+    with exit_on(InputError):
+        jobs = _jobs(scenario, trials, seed)
+        check_folder(out, "--out")
+    figures: dict[str, Any] = dict.fromkeys(SUMMED, 0) | {"min_gap_m": None, "failures": []}
+    told, errors = [], []
+    with exit_on(InputError), progress() as bar, suppress(KeyboardInterrupt):
+        task = bar.add_task("no failure", total=trials)
+        for record in on_ray(jobs, ray) if ray else locally(jobs, workers or len(os.sched_getaffinity(0))):
+            if record.outcome is None:
+                errors.append(f"some trials could not be run: {str(record.error).splitlines()[-1]}")
+                continue
+            found: dict[str, Any] = record.outcome.figures
+            figures |= {name: figures[name] + found[name] for name in SUMMED}
+            figures["min_gap_m"] = round(min(figures["min_gap_m"] or 1e9, found["min_gap_m"]), 4)
+            for text in record.outcome.texts:
+                path = out / f"failure-{sha256(text.encode()).hexdigest()[:8]}.yaml"
+                told.append(f"UNSAFE: {text.partition(chr(10))[0][2:]}: {path}")
+                try:
+                    write_whole(path, text.encode())
+                    figures["failures"].append(str(path))
+                except OSError as error:
+                    errors.append(f"cannot write {path}: {error.strerror}. It would hold:\n{text}")
+            bar.update(task, advance=found["trials"], description=f"{len(told)} failures")
+    figures |= {name: round(figures[name]) for name in SUMMED}
+    figures["failures"].sort()
+    more = [f"{len(told) - MOST_TOLD} more are in {out}."] * (len(told) > MOST_TOLD)
+    tally = (
+        "{trials} trials: {contacts} contacts, {fence_breaches} fence breaches, {stranded} stranded."
+        "\nThe robots drove {driven_m} m in {sim_seconds} s, and the least gap was {min_gap_m} m."
+    )
+    report(figures, "\n".join([*told[:MOST_TOLD], *more, tally.format(**figures)]), as_json)
+    for error_text in errors[:MOST_TOLD]:
+        stderr.print(f"error: {error_text}")
+    raise typer.Exit(1 if told or errors else INTERRUPTED * (figures["trials"] < trials))
+
+
+def _jobs(scenario: str | None, trials: int, seed: int) -> list["Job"]:
+    from packhunt.ros.graph.loading import load_checked
+    from packhunt.ros.graph.run import Run
+    from packhunt.study.jobs import Job, digest
+    from packhunt.study.kinds.trials import Trials
+
+    base = None
+    if scenario is not None:
+        loaded = load_checked(Run.of(scenario=scenario, as_hardware=True))
+        base = loaded.model_dump(mode="json", exclude_defaults=True)
+    size, first = 25 if trials <= 1000 else 100, Trials(base=base, trials=1, batch=0)
+    first.check()
+    sizes, sources = [min(size, trials - done) for done in range(0, trials, size)], digest(first)
+    batches = (Trials(base=base, trials=count, batch=batch) for batch, count in enumerate(sizes))
+    return [Job("trials", kind.model_dump_json(), seed, sources) for kind in batches]

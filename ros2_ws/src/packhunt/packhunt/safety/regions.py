@@ -1,0 +1,60 @@
+"""Where the things that a robot could hit may be, when it is not sure of them or of itself.
+
+A lidar stands in for what is not known, but only of things that reach its plane.
+"""
+
+from typing import NamedTuple
+
+from packhunt.core.shapes import RADIUS
+from packhunt.description.sight import overhang_m
+from packhunt.readings import Floats
+from packhunt.scenario.fleet import Fleet, Member
+from packhunt.senses.senses import Senses
+from packhunt.team.neighbours import SURE_M, Neighbours, Team
+
+ANYWHERE_M = 100.0
+
+
+class Regions(NamedTuple):
+    floor: Floats
+    robots: Floats
+    berth_m: float = 0.0
+    """Round each lidar return, which may be a robot."""
+    waiting_for: str = ""
+    """A robot that may be anywhere."""
+
+
+class Lookout:
+    def __init__(
+        self, fleet: Fleet, member: Member, senses: Senses, neighbours: Neighbours
+    ) -> None:
+        self._fleet, self._member, self._senses = fleet, member, senses
+        self._me, self._known = (
+            fleet.index[member.name],
+            Regions(fleet.floor.shapes, neighbours.discs),
+        )
+
+    def regions(self, team: Team, now_s: float) -> Regions:
+        senses, fleet = self._senses, self._fleet
+        own_m = senses.localiser.doubt_m - SURE_M
+        if not (team.unsure or own_m > 0) or not self._member.solid:
+            return self._known
+        floor, robots, berth_m, waiting_for = *self._known[:2], 0.0, ""
+        unsure = team.unsure
+        if own_m > 0:
+            floor = floor.copy()
+            floor[~senses.sees_floor, RADIUS] += own_m
+            unsure = {j: own_m + unsure.get(j, 0.0) for j, m in enumerate(fleet.members) if m.solid}
+        for j, beyond_m in unsure.items():
+            other = fleet.members[j]
+            if j == self._me:
+                continue
+            if (seen_m := overhang_m(self._member.body, other.body)) is not None:
+                age_s = min(now_s - senses.returns.taken_s, 2 * fleet.safety.scan_timeout_s)
+                berth_m = max(berth_m, seen_m + other.speed_limit_mps * age_s)
+            elif beyond_m > ANYWHERE_M:
+                waiting_for = waiting_for or other.name
+            elif beyond_m:
+                robots = robots.copy() if robots is self._known.robots else robots
+                robots[2 * j : 2 * j + 2, RADIUS] += beyond_m
+        return Regions(floor, robots, berth_m, waiting_for)

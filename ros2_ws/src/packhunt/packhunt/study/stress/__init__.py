@@ -1,0 +1,1 @@
+"""`packhunt stress`: a search for a run that breaks the safety promise."""
