@@ -54,7 +54,7 @@ class Robot:
     def odometry(self):
         if self.driver:
             return self.driver.reading[:5]
-        pose, twist = self.floor.read()[0][0]["odom"]
+        pose, twist, _ = self.floor.read()[0][0]["odom"]
         return *pose, *twist
 
     def keep(self, speed_mps, turn_radps, condition):

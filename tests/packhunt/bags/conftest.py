@@ -186,7 +186,7 @@ def hunted(tmp_path_factory):
             script.command(f"/{name}/cmd_vel_wanted", goal.time_s, wanted, "base")
 
         def on_tick(answer, readings, _hunt, now_s):
-            script.odom(f"/{name}/odom", now_s, *readings["odom"])
+            script.odom(f"/{name}/odom", now_s, *readings["odom"][:2])
             script.json("/team", now_s, answer[0])
             if answer[1] is not None:
                 script.command(f"/{name}/cmd_vel", now_s, answer[1], "base")

@@ -99,7 +99,7 @@ def tap(tape, name, onboard):
         return wanted[-1]
 
     def tapped_tick(readings, hunt, now_s):
-        before_s, (pose, twist) = now_s - CONTROL_PERIOD_S, readings["odom"]
+        before_s, (pose, twist, _) = now_s - CONTROL_PERIOD_S, readings["odom"]
         fields = placed("pose.pose", pose) | moving("twist.twist", twist)
         write("odom", "nav_msgs/msg/Odometry", before_s, fields)
         if fix := readings.get("pose"):
@@ -107,7 +107,7 @@ def tap(tape, name, onboard):
             write("pose", "geometry_msgs/msg/PoseStamped", before_s, fields)
         if "scan" in readings:
             keys = "ranges", "angle_min", "angle_increment", "range_min", "range_max"
-            fields = dict(zip(keys, readings["scan"], strict=True))
+            fields = dict(zip(keys, readings["scan"], strict=False))
             write("scan", "sensor_msgs/msg/LaserScan", before_s, fields)
         if "battery_state" in readings:
             fields = {"percentage": readings["battery_state"].charge}

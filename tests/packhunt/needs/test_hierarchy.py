@@ -39,11 +39,32 @@ def test_a_level_rules_until_its_need_has_halved():
     assert levels == ["none", "basic", "basic", "none", "none"]
 
 
-@pytest.mark.parametrize("broken", [lambda s: 1 / 0, lambda s: float("nan"), lambda s: 7])
+@pytest.mark.parametrize(
+    "broken",
+    [
+        lambda s: 1 / 0,
+        lambda s: float("nan"),
+        lambda s: 7,
+        lambda s: None,
+        lambda s: "x",
+        lambda s: exit(),
+    ],
+)
 def test_a_feature_that_fails_stops_the_robot_and_is_named(broken):
     ruling = rule(Hierarchy([Feature("mine", "learning", broken, "")], {}))
     assert ruling.action == "stop"
     assert "mine failed" in ruling.reason
+
+
+def test_a_reason_that_fails_stops_the_robot_too():
+    ruling = rule(Hierarchy([Feature("mine", "learning", lambda s: 1, lambda s: 1 / 0)], {}))
+    assert (ruling.action, "mine failed" in ruling.reason) == ("stop", True)
+
+
+@pytest.mark.parametrize("weight", [-1, float("nan"), float("inf")])
+def test_no_weight_can_cancel_a_stop(weight):
+    with pytest.raises(ValueError, match="weight"):
+        Feature("mine", "safety", lambda s: 1, "", weight=weight)
 
 
 @pytest.mark.parametrize(

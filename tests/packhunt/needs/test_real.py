@@ -14,12 +14,11 @@ from packhunt.hunt.mission import Hunt, negotiation_for
 from packhunt.hunt.station import Operator
 from packhunt.messages import HuntState
 from packhunt.readings import ORIGIN, STOP, Battery, Fix, Odometry, Pose, Scan, Twist, wrap
-from packhunt.scenario.fleet import PoseSource
 from packhunt.scenario.pursuit import Robot
 from packhunt.senses.clock import SenderClock
 from packhunt.senses.frames import as_tracked, on_field
 from packhunt.senses.gauge import Gauge
-from packhunt.senses.localiser import Localiser
+from packhunt.senses.senses import Senses
 from packhunt.senses.wheels import Wheels
 
 AHEAD, MIDDLE = Twist(0.2, 0.0), Pose(4.0, 4.0, 0.0)
@@ -36,6 +35,7 @@ class Rig:
         self.operator = operator or Operator(scenario.fingerprint)
         self.now_s, self.odometry, self.sent = 100.0, ORIGIN, STOP
         self.tracked, self.charge, self.starts_m, self.peer_doubted = tracked, 1.0, (), False
+        self.askew = 0.0, 0.0
         self.run(0.2)
 
     def run(self, seconds=0.15, station=True, buttons=None):
@@ -47,7 +47,7 @@ class Rig:
             senses.on_odometry(Odometry(self.odometry, self.sent), now_s)
             if self.tracked:
                 self.tracked = self.tracked.carried(ORIGIN, step)
-                senses.on_fix(Fix(self.tracked, now_s), now_s)
+                senses.on_fix(Fix(self.tracked, now_s, "map", *self.askew), now_s)
             if "scan" in senses.inputs:
                 senses.on_scan(OPEN_FLOOR, now_s)
             empty, full = supervisor.member.gauge or (0, 1)
@@ -55,6 +55,8 @@ class Rig:
             supervisor.inputs["watchdog"](True, now_s)
             peer = Report("wolf2", now_s, "ready", Pose(1, 1, 0), self.peer_doubted)
             self.neighbours.hear(peer, now_s)
+            for name in ("wolf3", "wolf4", "rabbit"):
+                self.neighbours.hear(Report(name, now_s, "ready", Pose(1, 7, 0)), now_s)
             if station:
                 state = HuntState(0, 0, "over", starts_m=self.starts_m, arming=self.operator.arming)
                 supervisor.inputs["/hunt"](state, now_s)
@@ -243,20 +245,67 @@ def test_a_weak_wheel_is_told_from_a_base_that_answers_late(strength):
 
 
 @pytest.mark.parametrize("true_delay_s", [0.0, 0.2])
-def test_a_tracker_with_another_delay_raises_no_doubt_but_a_jump_does(true_delay_s):
+def test_a_tracker_with_another_delay_raises_no_doubt_but_a_jump_does(scenario_with, true_delay_s):
     def spun(time_s):
         return Pose(0.0, 0.0, wrap(2.6 * max(0.0, min(time_s - 1, 2))))
 
-    localiser = Localiser(PoseSource(delay_s=0.05), HARDWARE.tracker_skew_s)
+    fleet = scenario_with().fleet(HARDWARE)
+    senses = Senses(fleet, fleet.members[0])
     for step in range(400):
         now_s = 0.01 * step
         if step % 5 == 0:
-            localiser.on_odometry(spun(now_s), now_s)
+            senses.on_odometry(Odometry(spun(now_s), STOP), now_s)
         if step % 14 == 0:  # An overhead camera.
-            localiser.on_pose(spun(now_s - true_delay_s), now_s - 0.05)
-        assert not localiser.doubted
-    localiser.on_pose(spun(now_s)._replace(x_m=0.1), now_s)
-    assert localiser.doubted
+            senses.on_fix(Fix(spun(now_s - true_delay_s), now_s), now_s)
+        assert step < 14 or not (senses.localiser.doubted or senses.localiser.fault)
+    senses.on_fix(Fix(spun(now_s)._replace(x_m=0.2), now_s), now_s)
+    assert senses.localiser.doubted
+
+
+@pytest.mark.parametrize(
+    ("pose", "askew", "said"),
+    [
+        (Pose(1000.0, 4.0, 0.0), (0.0, 0.0), "off the floor"),
+        (Pose(4.0, 0.1, 0.0), (-0.8, 0.0), "above the floor"),  # y is up, and it faces along x.
+        (Pose(4.0, 0.1, 0.0), (0.0, 1.2), "tilted by 69 deg"),
+    ],
+)
+def test_a_pose_that_is_no_robots_on_this_floor_does_not_arm(scenario_with, pose, askew, said):
+    rig = Rig(scenario_with(), tracked=pose)
+    rig.askew = askew
+    rig.run()
+    assert (rig.arm(), rig.report.armed) == (0, False)
+    assert said in rig.report.reason
+
+
+def test_arming_again_does_not_vouch_for_a_frozen_pose(scenario_with):
+    rig = Rig(scenario_with())
+    rig.arm()
+    for _ in range(40):
+        rig.tracked = MIDDLE
+        rig.run(0.05)
+    assert (rig.arm(0.0), rig.arm(), rig.report.armed) == (0, 0, False)
+
+
+def test_a_slow_arming_makes_no_deadlock(scenario_with):
+    rig = Rig(scenario_with(drive_back=True))
+    rig.starts_m, post_m = ((7.0, 4.0),) * 5, np.array([4.2, 4.4])
+    rig.supervisor.senses.returns.on_bump(Pose(*post_m - 4, math.pi / 2), 1, rig.now_s)
+    rig.arm(0.1)
+    assert not any(rig.run(1) and rig.report.stuck for _ in range(12))
+
+
+@pytest.mark.parametrize(
+    "keys", [{"energy": {"reserve": 0.2}}, {"needs": {"weights": {"link": 2}}}]
+)
+def test_robots_with_other_energy_or_weights_do_not_arm_together(scenario_with, keys):
+    assert Rig(scenario_with(), Operator(scenario_with(**keys).fingerprint)).arm() == 0
+
+
+def test_a_scale_that_has_passed_1_stays_in_doubt():
+    gauge = Gauge((0.0, 1.0))
+    assert np.isnan([gauge.charge(percentage, 0.0) for percentage in (3.0, 1.0, 0.9)]).all()
+    assert "reads_full" in gauge.fault
 
 
 def wired(scenario_with, robot_keys, **keys):

@@ -49,7 +49,8 @@ def feed(supervisor, now_s, pose=MIDDLE, scan=None, but=""):
     """One tick's inputs. Returns the command that then stands."""
     senses = supervisor.senses
     senses.on_battery(Battery(1.0, False), now_s)
-    supervisor.inputs["/hunt"](HuntState(now_s, 0, "over"), now_s)
+    supervisor.inputs["/team"](Report("wolf4", now_s, "ready", Pose(100.0, 100.0, 0.0)), now_s)
+    supervisor.inputs["/hunt"](HuntState(now_s, 0, "running"), now_s)
     if but != "watchdog":
         supervisor.inputs["watchdog"](True, now_s)
     if but != "odometry":
@@ -72,8 +73,8 @@ def test_a_safe_command_passes_untouched(wolf_at):
     assert wolf_at(4, 4).on_wanted(Twist(0.1, 1.0), NOW_S) == Twist(0.1, 1.0)
 
 
-def test_a_robot_that_hears_nobody_still_stops_at_a_wall(wolf_at):
-    wolf = wolf_at(8.33, 4, silent=("wolf2", "wolf3", "wolf4", "rabbit"))
+def test_a_robot_stops_at_a_wall_and_may_back_away(wolf_at):
+    wolf = wolf_at(8.33, 4)
     assert wolf.on_wanted(AHEAD, NOW_S) == STOP
     assert "held back by a wall" in why(wolf)
     assert wolf.on_wanted(BACK, NOW_S) == BACK
@@ -113,7 +114,8 @@ def test_a_lidar_return_stops_the_robot(wolf_at, range_m):
 
 def test_returns_stay_put_while_the_robot_turns_between_scans(wolf_at):
     wolf = wolf_at(4, 4, beams={90: 0.155})
-    wolf.senses.on_odometry(Odometry(Pose(0.0, 0.0, math.pi / 2), STOP), NOW_S)
+    for yaw_rad in np.linspace(0, math.pi / 2, 8).tolist():
+        wolf.senses.on_odometry(Odometry(Pose(0.0, 0.0, yaw_rad), STOP), NOW_S)
     assert wolf.on_wanted(AHEAD, NOW_S) == STOP
     assert wolf.on_wanted(BACK, NOW_S) == BACK
 
@@ -142,7 +144,6 @@ def test_a_non_finite_input_stops_the_robot_at_once(wolf_at, bad):
         lambda senses: senses.on_fix(Fix(Pose(4.0, 4.0, bad), NOW_S), NOW_S),
         lambda senses: senses.on_odometry(Odometry(Pose(0, 0, 0), Twist(bad, 0.0)), NOW_S),
         lambda senses: senses.on_scan(scan_with()._replace(step_rad=bad), NOW_S),
-        lambda senses: senses.on_scan(scan_with(fill=np.nan), NOW_S),
     ):
         spoil((wolf := wolf_at(4, 4)).senses)
         assert wolf.on_wanted(AHEAD, NOW_S) == STOP
@@ -173,11 +174,31 @@ def test_at_or_beyond_the_geofence_a_robot_may_only_come_back(wolf_at, scenario_
     assert wolf.on_wanted(BACK, NOW_S) == BACK
 
 
-def test_after_a_pose_jump_any_return_may_be_a_robot_until_it_jumps_back(wolf_at):
-    wolf, turret = wolf_at(4, 4), scan_with({0: 0.33})
-    assert feed(wolf, NOW_S, MIDDLE, turret) == AHEAD
-    assert feed(wolf, NOW_S, Pose(4.0, 4.2, 0.0), turret) == STOP
-    assert feed(wolf, NOW_S, MIDDLE, turret) == AHEAD
+def test_after_a_pose_jump_both_places_are_kept_clear_and_told_until_it_jumps_back(wolf_at):
+    for wall_side, far_side in ((8.33, 8.0), (8.0, 8.33)):
+        wolf = wolf_at(wall_side, 4)
+        assert feed(wolf, NOW_S, Pose(far_side, 4.0, 0.0)) == STOP
+        report = wolf.tick(NOW_S)[0]
+        assert (report.pose.x_m, report.other_m[0]) == pytest.approx((wall_side, far_side))
+    assert feed(wolf, NOW_S, Pose(8.0, 4.0, 0.0)) == AHEAD
+
+
+@pytest.mark.parametrize("fill", [0.0, np.nan])
+def test_an_empty_scan_is_a_failed_lidar_only_where_something_is_in_range(wolf_at, fill):
+    assert feed(wolf_at(4, 4), NOW_S, scan=scan_with(fill=fill)) == AHEAD
+    assert feed(wolf := wolf_at(7, 4), NOW_S, Pose(7.0, 4.0, 0.0), scan_with(fill=fill)) == STOP
+    assert "sees nothing" in why(wolf)
+    seen = wolf_at(4, 4, beams=dict.fromkeys(range(90, 95), 1.0))
+    assert feed(seen, NOW_S, scan=scan_with(fill=fill)) == STOP
+
+
+def test_a_robot_that_nobody_hears_stays_put(wolf_at):
+    wolf = wolf_at(4, 4)
+    for name in ("wolf2", "wolf3", "wolf4", "rabbit"):
+        assert wolf.tick(NOW_S) and wolf.on_wanted(AHEAD, NOW_S) == AHEAD
+        report = Report(name, NOW_S, "ready", Pose(100.0, 100.0, 0.0), missing=("wolf1",))
+        wolf.inputs["/team"](report, NOW_S)
+    assert wolf.tick(NOW_S) and wolf.on_wanted(AHEAD, NOW_S) == STOP
 
 
 def test_a_clock_that_goes_back_stops_the_robot(wolf_at):

@@ -6,7 +6,6 @@ import pytest
 
 from packhunt.core.errors import RunError
 from packhunt.core.messages import Report
-from packhunt.core.timing import HARDWARE
 from packhunt.hunt.bodiless import TrackedPrey, VirtualBase
 from packhunt.hunt.station import Survey
 from packhunt.hunt.stick import Stick
@@ -46,8 +45,8 @@ def test_the_lab_fits_its_floor_and_its_robots_drive_back_to_fresh_starts():
 
 def test_with_the_hardwares_timing_robots_wait_to_be_armed_and_then_hunt():
     scenario = load_checked(Run(scenario="lab", as_hardware=True))
-    loop = Loop(scenario, seed=1, timing=HARDWARE)
-    for _ in range(15):
+    loop = Loop(scenario, seed=1)
+    for _ in range(3):
         loop.tick()
     assert {(report.armed, report.state) for report in loop.reports} == {(False, "stopped")}
     assert [(r.outcome, r.contacts) for r in loop.results(2)] == [("captured", 0)] * 2

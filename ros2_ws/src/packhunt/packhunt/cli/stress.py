@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from packhunt.cli.output import INTERRUPTED, JsonFlag, Seed, exit_on, progress, report, stderr
-from packhunt.core.errors import InputError
+from packhunt.core.errors import InputError, RunError
+from packhunt.core.files import check_folder, write_text
 
 if TYPE_CHECKING:
     from packhunt.study.jobs import Job
@@ -25,7 +26,9 @@ def stress(
     trials: Annotated[int, typer.Option(min=1, max=10_000_000, help="How many to run.")] = 1000,
     seed: Seed = 0,
     out: Annotated[Path, typer.Option(help="Each failure is written here.")] = Path("runs/stress"),
-    workers: Annotated[int | None, typer.Option(min=1, max=1024, help="Default: every core.")] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, max=1024, help="Default: every core.")
+    ] = None,
     ray: Annotated[str | None, typer.Option(help="The address of a Ray cluster, or auto.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -37,14 +40,16 @@ def stress(
 
     with exit_on(InputError):
         jobs = _jobs(scenario, trials, seed)
-        check_folder(out, "--out")
+        check_folder(out)
     figures: dict[str, Any] = dict.fromkeys(SUMMED, 0) | {"min_gap_m": None, "failures": []}
     told, errors = [], []
     with exit_on(InputError), progress() as bar, suppress(KeyboardInterrupt):
         task = bar.add_task("no failure", total=trials)
-        for record in on_ray(jobs, ray) if ray else locally(jobs, workers or len(os.sched_getaffinity(0))):
+        for record in (
+            on_ray(jobs, ray) if ray else locally(jobs, workers or len(os.sched_getaffinity(0)))
+        ):
             if record.outcome is None:
-                errors.append(f"some trials could not be run: {str(record.error).splitlines()[-1]}")
+                errors.append(f"some trials did not run: {str(record.error).splitlines()[-1]}")
                 continue
             found: dict[str, Any] = record.outcome.figures
             figures |= {name: figures[name] + found[name] for name in SUMMED}
@@ -53,10 +58,10 @@ def stress(
                 path = out / f"failure-{sha256(text.encode()).hexdigest()[:8]}.yaml"
                 told.append(f"UNSAFE: {text.partition(chr(10))[0][2:]}: {path}")
                 try:
-                    write_whole(path, text.encode())
+                    write_text(path, text)
                     figures["failures"].append(str(path))
-                except OSError as error:
-                    errors.append(f"cannot write {path}: {error.strerror}. It would hold:\n{text}")
+                except RunError as error:
+                    errors.append(f"{error}. It would hold:\n{text}")
             bar.update(task, advance=found["trials"], description=f"{len(told)} failures")
     figures |= {name: round(figures[name]) for name in SUMMED}
     figures["failures"].sort()

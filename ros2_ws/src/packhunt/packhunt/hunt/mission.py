@@ -119,8 +119,8 @@ class Hunt(Mission):
             self.supervisor.on_arming(state.arming, now_s)
 
     def _is_carried(self, state: HuntState) -> bool:
-        scenario = self._scenario
-        return state.phase != "running" and not (scenario.drive_back or scenario.schedule_s)
+        by_hand = not (state.arming or self._scenario.drive_back or self._scenario.schedule_s)
+        return by_hand and state.phase != "running"
 
     def _choose(self, goal: Goal, intent: Intent, state: HuntState, pose: Pose, team: Team) -> str:
         claim, docks_m = self.claim, self.supervisor.fleet.floor.docks_m

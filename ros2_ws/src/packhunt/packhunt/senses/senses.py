@@ -140,4 +140,4 @@ class Senses:
 
     def fault(self, now_s: float) -> str | None:
         fault = first_fault(self._needed, now_s)
-        return fault or (self.localiser.fault if self._member.pose else None)
+        return fault or (self.localiser.fault if self._member.pose and not self.fallen else None)

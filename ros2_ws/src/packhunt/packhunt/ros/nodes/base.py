@@ -17,7 +17,17 @@ from packhunt.ros.nodes import topics
 from packhunt.ros.nodes.topics import Topic
 
 LOOK_PERIOD_S = 0.25
-_ONLOOKERS = ("_", "recorder", "rosbag2", "doctor", "watchdog", "supervisor", "rqt", "plotjuggler", "foxglove")
+_ONLOOKERS = (
+    "_",
+    "recorder",
+    "rosbag2",
+    "doctor",
+    "watchdog",
+    "supervisor",
+    "rqt",
+    "plotjuggler",
+    "foxglove",
+)
 
 
 def is_onlooker(end: Any) -> bool:

@@ -24,7 +24,9 @@ class HunterNode(SupervisorNode):
         supervisor, wiring = self._hunt.supervisor, scenario.robot(name).hardware
         names = dict(wiring.topics) | {"joy": scenario.gamepad.full_topic}
         inputs = self._radio.before(supervisor.inputs)
-        super().__init__(supervisor, inputs, name, names, Motors.of_wheels(wiring), [topics.WANTED.name])
+        super().__init__(
+            supervisor, inputs, name, names, Motors.of_wheels(wiring), [topics.WANTED.name]
+        )
         self._send_report, self._send_goal = self.sender(topics.TEAM), self.sender(topics.GOAL)
         self.listen_json(topics.HUNT, HuntState, self._on_hunt)
         self.listen_json(topics.TEAM, Report, self._on_report, depth=2 * len(scenario.robots))

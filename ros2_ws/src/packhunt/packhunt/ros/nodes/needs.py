@@ -20,7 +20,12 @@ class NeedsPublisher:
         self._reason, self._sent_s = "", -math.inf
 
     def update(
-        self, needs: Mapping[str, float], ruling: str, reason: str, senses: Senses | None = None, warned: bool = False
+        self,
+        needs: Mapping[str, float],
+        ruling: str,
+        reason: str,
+        senses: Senses | None = None,
+        warned: bool = False,
     ) -> None:
         now_s = self._node.now_s
         if reason == self._reason and 0 <= now_s - self._sent_s < PERIOD_S:
@@ -32,7 +37,9 @@ class NeedsPublisher:
         if senses and senses.battery.arrived_s > -math.inf:
             values.append(KeyValue(key="charge", value=f"{senses.battery.value.charge:.2f}"))
         status = DiagnosticStatus(
-            level=DiagnosticStatus.OK if ruling in ("none", "learning") and not warned else DiagnosticStatus.WARN,
+            level=DiagnosticStatus.OK
+            if ruling in ("none", "learning") and not warned
+            else DiagnosticStatus.WARN,
             name=f"{self._robot}: needs",
             hardware_id=self._robot,
             message=reason,

@@ -19,7 +19,11 @@ PILOTS = ("predator", "prey")
 
 class Rivals:
     def __init__(
-        self, node: BaseNode, wanted: Sequence[str], out: VelocityPublisher, commanded: Callable[[], bool]
+        self,
+        node: BaseNode,
+        wanted: Sequence[str],
+        out: VelocityPublisher,
+        commanded: Callable[[], bool],
     ) -> None:
         self.warning = ""
         self.sent = deque[Twist](maxlen=50)

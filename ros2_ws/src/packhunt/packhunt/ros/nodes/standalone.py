@@ -22,7 +22,14 @@ class StandaloneNode(SupervisorNode):
         config, name = run.supervision, namespace or "robot"
         assert config is not None
         supervisor = Supervisor(config.fleet(name), name)
-        super().__init__(supervisor, supervisor.inputs, namespace, dict(config.topics), run.motors, [source.topic for source in config.sources])
+        super().__init__(
+            supervisor,
+            supervisor.inputs,
+            namespace,
+            dict(config.topics),
+            run.motors,
+            [source.topic for source in config.sources],
+        )
         self._mux, self._said = Mux(config.sources), ""
         self._beat, self._send_beat = topics.ALIVE.type(), self.sender(topics.ALIVE)
         for source in config.sources:

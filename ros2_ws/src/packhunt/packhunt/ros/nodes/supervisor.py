@@ -36,7 +36,9 @@ class SupervisorNode(BaseNode):
         self.supervisor, self._inputs = supervisor, inputs
         self._due: dict[str, tuple[str, Any]] = {}
         self._publisher = VelocityPublisher(self, motors, f"{namespace}/base_link".lstrip("/"))
-        self._rivals = Rivals(self, wanted, self._publisher, lambda: not supervisor.wanted.fault(self.now_s))
+        self._rivals = Rivals(
+            self, wanted, self._publisher, lambda: not supervisor.wanted.fault(self.now_s)
+        )
         self._needs = NeedsPublisher(self, supervisor.name)
         for usual in (name for name in from_ros.READERS if name in inputs):
             name, take = (
@@ -74,7 +76,13 @@ class SupervisorNode(BaseNode):
             report.reason += f"; {self._rivals.warning}"
         self.tell(report)
         supervisor.neighbours.hear(report, now_s)
-        self._needs.update(report.needs, report.ruling, report.reason, supervisor.senses, bool(self._rivals.warning))
+        self._needs.update(
+            report.needs,
+            report.ruling,
+            report.reason,
+            supervisor.senses,
+            bool(self._rivals.warning),
+        )
 
     def tell(self, report: Report) -> None:
         """Whoever else must hear of a tick, the watchdog among them."""

@@ -1,0 +1,44 @@
+import json
+from itertools import chain, count
+
+from typer.testing import CliRunner
+
+from packhunt.cli import app
+from packhunt.safety.filter import SafetyFilter, Verdict
+from packhunt.study.stress.search import as_file, search, shrunk
+
+
+def packhunt(line):
+    result = CliRunner().invoke(app, [*line.split(), "--json"], catch_exceptions=False)
+    return result.exit_code, json.loads(result.stdout)
+
+
+def test_a_few_hundred_trials_over_mixed_fleets_keep_the_promise(tmp_path):
+    status, figures = packhunt(f"stress --trials 300 --seed 1 --workers 1 --out {tmp_path}")
+    assert (status, figures["trials"], figures["failures"]) == (0, 300, [])
+    assert (figures["contacts"], figures["stranded"], figures["fence_breaches"]) == (0, 0, 0)
+    assert figures["driven_m"] > 200 and 0 < figures["min_gap_m"] < 0.08
+
+
+def test_a_robot_that_brakes_worse_than_it_says_is_found_out_and_eval_replays_it(tmp_path, request):
+    urdf = request.config.rootpath / "urdf"
+    text = (urdf / "create2.urdf.xacro").read_text().replace("parts.xacro", f"{urdf}/parts.xacro")
+    (tmp_path / "icy.urdf.xacro").write_text(text.replace('response_s="0.1"', 'response_s="1.5"'))
+    robots = [{"name": f"w{n}", "type": "icy.urdf.xacro"} for n in range(4)]
+    scenario = {"arena": {"cells": [6, 6], "cell_m": 0.6}, "robots": robots}
+    robots.append({"name": "r", "role": "prey"})
+    (path := tmp_path / "icy.yaml").write_text(json.dumps(scenario))
+    status, figures = packhunt(f"stress {path} --trials 12 --workers 1 --out {tmp_path}/out")
+    assert (status, figures["contacts"] > 0) == (1, True)
+    status, replayed = packhunt(f"eval {figures['failures'][0]} --hunts 1")
+    first_line = (tmp_path / figures["failures"][0]).read_text().partition("\n")[0]
+    assert (status, replayed["incidents"][0]) == (1, f"in hunt 1, {first_line[2:]}")
+
+
+def test_a_failure_is_shrunk_to_what_causes_it(monkeypatch):
+    monkeypatch.setattr(SafetyFilter, "filter", lambda _, wanted, *__: Verdict(wanted))
+    trials = chain.from_iterable(search(str(seed), None, 10) for seed in count())
+    trial, verdict = next((t, v) for t, v in trials if v.incident and len(t.data["faults"]) > 4)
+    small, found = shrunk(trial, verdict)
+    assert len(small.data["faults"]) <= 2 and found.incident.kind == verdict.incident.kind
+    assert as_file(small, found).startswith(f"# {found.incident.robot} ")
