@@ -9,7 +9,6 @@ from unittest.mock import patch
 
 from packhunt.needs.navigator import Navigator
 from packhunt.safety import regions
-from packhunt.safety.filter import SafetyFilter
 from packhunt.senses import returns
 from packhunt.senses.localiser import Localiser
 from packhunt.senses.returns import Returns
@@ -17,7 +16,7 @@ from packhunt.study.stress import draws
 from packhunt.study.stress.search import search
 from packhunt.team.neighbours import Neighbours
 
-keep, on_scan, filtered = Localiser._keep, Returns.on_scan, SafetyFilter.filter
+keep, on_scan = Localiser._keep, Returns.on_scan
 
 
 def tracker_alone(self, estimate):
@@ -49,9 +48,6 @@ SWITCHES = {
     ],
     "lidar_heights": [
         patch.object(regions, "overhang_m", lambda viewer, other: viewer.lidar and other.radius_m)
-    ],
-    "holding_when_cut_off": [
-        patch.object(SafetyFilter, "filter", lambda self, *given: filtered(self, *given[:2]))
     ],
     "empty_scans": [patch.object(Returns, "on_scan", empty_is_open)],
     "repeated_scans": [patch.object(Returns, "on_scan", every_scan_new)],

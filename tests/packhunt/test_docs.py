@@ -32,6 +32,7 @@ BRIEFLY = {
     "train pursuit": "--games 20",
     "train joints": "--steps 40 --set random_steps=20 --set eval_episodes=1",
     "study": "--workers 1",
+    "stress": "--trials 2 --workers 1",
 }
 # These are only parsed here. Other tests bring the robots and the cluster, or load the study.
 NEEDS_MORE = re.compile(

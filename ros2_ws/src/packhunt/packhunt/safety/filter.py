@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from packhunt.core.compiled import Record, Table, Triple, bound, compiled
-from packhunt.readings import CONTROL_PERIOD_S, ORIGIN, STOP, Point, Twist, twist_of
+from packhunt.readings import CONTROL_PERIOD_S, ORIGIN, STOP, Point, Twist, twist_of, wrap
 from packhunt.safety.barrier import safe_speed, within_wheels
 from packhunt.safety.regions import Lookout
 from packhunt.scenario.fleet import Fleet, Member
@@ -70,6 +70,8 @@ def _filter(
     margin_m = own.margin_m + own.speed_mps * age_s
     doubt_rad = own.doubt_rad + abs(turning_radps) * (age_s + own.response_s)
     doubt_rad += min(rim_mps, own.top_mps) / own.half_track_m * CONTROL_PERIOD_S
+    # While its two headings part, as when one wheel slips, the true one is ahead of both.
+    doubt_rad += 2 * abs(wrap(pose[2] - other[2]))
     bound_mps, table, row = 0.0 if barred else wanted_mps, -1, -1
     for check in range(10):
         kind, second, veers = check % 5 % 3, check % 5 >= 3, check >= 5

@@ -16,7 +16,7 @@ from packhunt.senses.trail import LENGTH, Trail, latest, pose_at, triple
 BLEND = 0.25
 # Beyond the noise: the least step that is a jump, and the most that the two may part while driving.
 JUMP_M, JUMP_RAD = 0.02, 0.15
-PART_M, PART_RAD = 0.1, 0.4
+PART_M, PART_RAD = 0.1, 0.2
 DOUBTED_M = 0.025
 FAR_M = 0.6
 """A robot that may be in either of two places further apart than this does not drive."""
@@ -89,7 +89,7 @@ def _apart(a: Vector, b: Vector) -> tuple[float, float]:
 def _estimate(t: Track) -> Estimate:
     tracked, reckoned, doubt_m = triple(t.tracked), triple(t.reckoned), 0.0
     apart_m, apart_rad = _apart(tracked, reckoned)
-    apart = apart_m > 3 * t.noise_m + 0.005 or apart_rad > JUMP_RAD
+    apart = apart_m > 3 * t.noise_m + 0.005 or apart_rad > 3 * t.noise_rad + 0.02
     if not t.continuous:
         from_fix_m = _apart(tracked, triple(t.measured))[0]
         doubt_m = t.blind_m * (BLIND_DRIFT + BLIND_VEER_PER_M * from_fix_m)
