@@ -34,11 +34,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hunts", type=int, default=440)
     parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--as-hardware", action="store_true")
     arguments, kinds = parser.parse_args(), PASSING + DISABLING
     hunts, captures, contacts = Counter(), Counter(), Counter()
     for seed in range(arguments.first_seed, arguments.first_seed + arguments.hunts):
         kind = kinds[seed % len(kinds)]
-        (result,) = Loop(load("pursuit", changes(kind, Random(seed))), seed).results(1)
+        keys = changes(kind, Random(seed)) | {"as_hardware": arguments.as_hardware}
+        (result,) = Loop(load("pursuit", keys), seed).results(1)
         for row in (kind, "all"):
             hunts[row] += 1
             captures[row] += result.outcome == "captured"

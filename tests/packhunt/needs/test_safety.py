@@ -246,5 +246,5 @@ def test_no_input_gives_a_command_beyond_the_wheels_or_against_the_wanted(
 def test_moving_away_or_turning_is_never_refused(wolf_at, gap_m, bearing, off_rad, reverse):
     peer = (4 + gap_m * math.cos(bearing), 4 + gap_m * math.sin(bearing))
     wolf = wolf_at(4, 4, bearing + off_rad + (0 if reverse else math.pi), peers={"wolf2": peer})
-    for wanted in (BACK if reverse else AHEAD, Twist(0.0, 2.0)):
+    for wanted in (BACK if reverse else AHEAD, Twist(0.0, 0.7)):
         assert wolf.on_wanted(wanted, NOW_S) == wanted

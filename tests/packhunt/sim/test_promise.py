@@ -95,6 +95,17 @@ def test_it_does_not_reverse_into_a_post_that_only_its_lidar_knows_of(fault, sai
     assert 3.45 + 0.1237 + 0.02 < loop.world.poses[0].x_m < 3.99
 
 
+@pytest.mark.parametrize("kind", ["wheel_slip", "weak_motor"])
+@pytest.mark.parametrize("robot_type", ["waffle", "create2"])
+@pytest.mark.parametrize("strength", [0.1, 0.5])
+def test_turning_on_one_wheel_does_not_carry_it_into_a_wall(kind, robot_type, strength):
+    turning = AHEAD | {"speed": 0, "turn": 1, "at_s": 3}
+    faults = [{"kind": kind, "strength": strength, "at_s": 3}, turning]
+    loop = staged([*faults, {"kind": "link", "delay_s": 0.2}], [robot_type], at=(7.9, 4, -45))
+    gaps_m = [run(loop, 0.1) and loop.world.gap_m for _ in range(120)]
+    assert 0 < min(gaps_m) < 0.08
+
+
 def test_nothing_in_range_does_not_stop_a_lidar_that_gives_nan_for_it():
     loop = staged([{"kind": "lidar", "model": "LDS-02"}], at=(3, 4.6, 0))
     run(loop, 8)

@@ -67,8 +67,9 @@ def stress(
     figures["failures"].sort()
     more = [f"{len(told) - MOST_TOLD} more are in {out}."] * (len(told) > MOST_TOLD)
     tally = (
-        "{trials} trials: {contacts} contacts, {fence_breaches} fence breaches, {stranded} stranded."
-        "\nThe robots drove {driven_m} m in {sim_seconds} s, and the least gap was {min_gap_m} m."
+        "{trials} trials: {contacts} contacts, {fence_breaches} fence breaches, "
+        "{stranded} stranded.\n"
+        "The robots drove {driven_m} m in {sim_seconds} s, and the least gap was {min_gap_m} m."
     )
     report(figures, "\n".join([*told[:MOST_TOLD], *more, tally.format(**figures)]), as_json)
     for error_text in errors[:MOST_TOLD]:

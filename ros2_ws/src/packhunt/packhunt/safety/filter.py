@@ -13,6 +13,8 @@ from packhunt.team.neighbours import SURE_M, Neighbours
 
 HEADING_DOUBT_RAD = 0.02
 MAX_DOUBT_RAD = 1.2
+# With no room at all, rims turn this fast: a failing wheel shows before the clearance is used up.
+SPIN_MPS = 0.06
 FLOOR, ROBOTS, RETURNS = range(3)
 
 
@@ -125,11 +127,29 @@ class SafetyFilter:
             stray_m=safety.stray_m(body),
             veer_rad=math.atan(body.sideways_error_mps / body.top_speed_mps),
         )
-        self._filter = bound(_filter, limits)
+        self._filter, self._half_track_m = bound(_filter, limits), body.track_m / 2
+        self._spin_mps = math.inf if body.legs else SPIN_MPS
         self.lookout = Lookout(fleet, member, senses, neighbours)
 
     def filter(self, wanted: Twist, now_s: float, held_by: str = "") -> Verdict:
         """`wanted` is finite, and the senses have no fault. `held_by` lets it only turn."""
+        verdict = self._filtered(wanted, now_s, held_by)
+        speed_mps, turn_radps = verdict.command
+        # If one wheel fails, a turn carries it off at up to half the speed of the other's rim.
+        spin_mps = abs(turn_radps) * self._half_track_m - abs(speed_mps)
+        if spin_mps > 0 and spin_mps > (free_mps := 0.0 if self._senses.pivots else self._spin_mps):
+            for way in (math.inf, -math.inf):
+                probe = self._filtered(Twist(way, 0.0), now_s, "")
+                if probe.risk and spin_mps > (most_mps := free_mps + abs(probe.command.speed_mps)):
+                    spin_mps, rim_mps = most_mps, most_mps + abs(speed_mps)
+                    slower = Twist(
+                        speed_mps, math.copysign(rim_mps / self._half_track_m, turn_radps)
+                    )
+                    risk = max(verdict.risk, 1 - slower.turn_radps / turn_radps)
+                    verdict = Verdict(slower, risk, verdict.hazard or probe.hazard)
+        return verdict
+
+    def _filtered(self, wanted: Twist, now_s: float, held_by: str) -> Verdict:
         senses, localiser = self._senses, self._senses.localiser
         floor, robots, berth_m, unplaced = self.lookout.regions(self._neighbours.team(now_s), now_s)
         if senses.bumped_way * wanted.speed_mps > 0:

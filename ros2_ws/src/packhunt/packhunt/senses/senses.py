@@ -133,6 +133,11 @@ class Senses:
         in_the_open = pose is not None and shapes.distance(self._landmarks, *pose[:2]) > sure_m
         self.returns.on_scan(scan, self.on_trail, first_s, now_s, in_the_open)
 
+    @property
+    def pivots(self) -> bool:
+        """Whether it may turn about one wheel and not about its middle."""
+        return self._member.body.legs is None and (self.wheels.creeps or self.localiser.slipped)
+
     def place(self, pose: Pose) -> None:
         """Someone has stood the robot there."""
         self.localiser.place(pose)

@@ -15,6 +15,8 @@ NOISE_RADPS = 1.0
 # A stuck wheel is not driven, so nothing could show that it is free. It is tried again by and by.
 HOPE_PER_S = 0.02
 LATELY = 64
+# Creep counts beyond a share of the rims' speed, and is forgotten over a drive.
+STILL_MPS, CREEP_SHARE, CREEP_M, FORGOTTEN_M = 0.01, 0.15, 0.008, 0.1
 
 
 class Wheel(Record):
@@ -76,7 +78,8 @@ class Wheels:
         self.strength = 1.0
         """Of the weaker wheel: the share of its commanded speed that it reaches."""
         self.sent = STOP
-        self._body = body
+        self._body, self._settle_s = body, 3 * body.response_s
+        self._seen_s, self._driven_s, self._crept_m = -math.inf, -math.inf, 0.0
         self._wheels = Wheel.array(
             2,
             radius_m=body.wheel_radius_m,
@@ -93,6 +96,22 @@ class Wheels:
 
     def on_odometry(self, twist: Twist, now_s: float) -> None:
         self.strength = self._watch(*self.sent, *twist, now_s)
+        step_s, self._seen_s = min(now_s - self._seen_s, 2 * CONTROL_PERIOD_S), now_s
+        if abs(self.sent.speed_mps) > STILL_MPS:
+            self._driven_s = now_s
+            self._crept_m *= 1 - min(1.0, abs(twist.speed_mps) * step_s / FORGOTTEN_M)
+        elif now_s - self._driven_s > self._settle_s:
+            rim_mps = abs(twist.turn_radps) * self._body.track_m / 2
+            self._crept_m += (
+                max(0.0, abs(twist.speed_mps) - CREEP_SHARE * rim_mps)
+                * step_s
+                * (rim_mps > STILL_MPS)
+            )
+
+    @property
+    def creeps(self) -> bool:
+        """Told to turn on the spot, it has moved off it."""
+        return self._crept_m > CREEP_M
 
     def match(self, command: Twist) -> Twist:
         """Slow the stronger wheel to suit, so that the robot drives the path that was checked."""
