@@ -1,6 +1,7 @@
 """Real rclpy, in separate processes, on loopback and in a domain of the test's own."""
 
 import json
+import math
 import os
 import re
 import signal
@@ -11,9 +12,11 @@ from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 GIVE_UP_S = 120
+BURGER_M = 0.1237
 PACKHUNT = [sys.executable, "-c", "from packhunt.cli import main; main()"]
 # Far from any that a lab or a simulation is likely to be in.
 LAB_DOMAINS = range(215, 232)
@@ -88,10 +91,62 @@ def end(processes):
         process.wait()
 
 
+class Base:
+    """A Burger that faces a wall, keeps its last command for good, and reports at 20 Hz."""
+
+    def __init__(self, probe, kind, namespace="", wall_m=0.7):
+        from nav_msgs.msg import Odometry
+        from rclpy.qos import qos_profile_sensor_data as qos
+        from sensor_msgs.msg import LaserScan
+
+        from packhunt.ros.nodes.topics import NEEDS, Topic
+
+        self.x_m, self.wall_m, self.speed_mps, self.least_gap_m = 0.0, wall_m, 0.0, math.inf
+        self.scanning, self.wanted, self.spoil = True, {}, None
+        self._node, self._namespace, self._senders = probe.node, namespace, {}
+        self._odom = probe.node.create_publisher(Odometry, f"{namespace}/odom", qos)
+        self._scan = probe.node.create_publisher(LaserScan, f"{namespace}/scan", qos)
+        self._stepped_s, self._rng = time.monotonic(), np.random.default_rng(0)
+        self.needs = probe.listen(Topic(f"{namespace}/needs", NEEDS.type))
+        probe.node.create_subscription(kind, f"{namespace}/cmd_vel", self._obey, 10)
+        probe.node.create_timer(0.05, self._step)
+
+    @property
+    def reason(self):
+        return self.needs[-1].status[0].message if self.needs else ""
+
+    def _obey(self, message):
+        self.speed_mps = getattr(message, "twist", message).linear.x
+
+    def _step(self):
+        now_s, odom, scan = time.monotonic(), self._odom.msg_type(), self._scan.msg_type()
+        self.x_m += self.speed_mps * (now_s - self._stepped_s)
+        self._stepped_s = now_s
+        self.least_gap_m = min(self.least_gap_m, self.wall_m - self.x_m - BURGER_M)
+        odom.pose.pose.position.x, odom.twist.twist.linear.x = self.x_m, self.speed_mps
+        scan.angle_increment, scan.range_min, scan.range_max = math.tau / 360, 0.12, 3.5
+        cos = np.cos(np.arange(360) * scan.angle_increment)
+        ranges_m = (self.wall_m - self.x_m + 0.032) / np.maximum(cos, 1e-9)
+        ranges_m += self._rng.normal(0, 0.002, 360)
+        scan.ranges = np.where(ranges_m < 3.5, ranges_m, np.inf).tolist()
+        if self.spoil:
+            self.spoil(scan)
+        for message in (odom, scan):
+            message.header.stamp = self._node.get_clock().now().to_msg()
+        self._odom.publish(odom)
+        if self.scanning:
+            self._scan.publish(scan)
+        for topic, message in self.wanted.items():
+            if topic not in self._senders:
+                name = f"{self._namespace}/{topic}"
+                self._senders[topic] = self._node.create_publisher(type(message), name, 10)
+            self._senders[topic].publish(message)
+
+
 class Lab:
     """Runs the commands for real robots, in a domain of the test's own."""
 
-    nodes = staticmethod(nodes_of)
+    nodes, base = staticmethod(nodes_of), Base
 
     def __init__(self, folder, domain_id, probe_in):
         self.folder, self.processes = folder, []

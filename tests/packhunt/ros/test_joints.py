@@ -51,3 +51,14 @@ def test_a_killed_controller_leaves_damping_and_a_killed_guard_zero(start, probe
     os.kill(graph.nodes()["guard hopper"], signal.SIGKILL)
     probe.wait_for(lambda: probe.spin(0.2) or len(zeros()) > before)
     assert zeros()[-1] == [0, 0, 0]
+
+
+def test_the_guard_lets_go_when_its_watchdog_stops(start, probe_in):
+    from packhunt.ros.nodes.topics import NEEDS
+
+    graph = start("hopper --speed 0.5 --hunts 100")
+    probe = probe_in(graph.domain_id)
+    said = probe.listen(NEEDS.of("hopper"))
+    probe.wait_for(lambda: said and said[-1].status[0].message == "clear")
+    os.kill(graph.nodes()["watchdog hopper"], signal.SIGSTOP)
+    probe.wait_for(lambda: said[-1].status[0].message.startswith("limp: no heartbeat"))

@@ -1,5 +1,6 @@
 """`packhunt robot`, `arm` and `doctor`, with the test as the robot's own stack or its device."""
 
+import itertools
 import json
 import math
 import os
@@ -48,7 +49,10 @@ class Feeder:
         from std_msgs.msg import String
 
         self.operator, self.starts_m = Operator(load(path).fingerprint), ((7.0, 2.0),) * 5
-        self.messages["/team"] = String(data=encode(Report("wolf2", 0, "ready", Pose(1, 7, 0))))
+        names = itertools.cycle(robot["name"] for robot in (*OTHERS, PREY))
+        self.messages["/team"] = lambda: String(
+            data=encode(Report(next(names), 0, "ready", Pose(1, 7, 0)))
+        )
         self.messages["/hunt"] = lambda: String(
             data=encode(
                 HuntState(0, 0, "placing", starts_m=self.starts_m, arming=self.operator.arming)
@@ -141,6 +145,47 @@ def test_a_robot_with_its_own_stack_is_driven_by_scenario_alone(lab, start):
     since = len(commands)
     probe.wait_for(lambda: len(commands) > since + 10)
     assert commands[-1] == Twist()  # From the watchdog, which found the type for itself.
+
+
+def test_a_robot_stops_for_a_false_pose_or_a_failed_lidar_and_drives_on_after(lab):
+    from geometry_msgs.msg import PoseStamped, TwistStamped
+    from sensor_msgs.msg import BatteryState
+
+    path, probe = lab.write(robots=[{"name": "wolf1"}, *OTHERS, PREY]), lab.probe()
+    feeder, base = Feeder(probe), lab.base(probe, TwistStamped, "/wolf1", wall_m=3.0)
+    pose, frozen = PoseStamped(), []
+    pose.pose.position.y = 2.0
+
+    def tracked():
+        pose.pose.position.x = 1 + (frozen[0] if frozen else base.x_m)
+        return pose
+
+    def drives():
+        probe.wait_for(lambda: base.speed_mps > 0.15)
+
+    def stops(saying):
+        probe.wait_for(lambda: base.speed_mps == 0 and saying in base.reason)
+
+    feeder.messages["/wolf1/pose"] = tracked
+    feeder.messages["/wolf1/battery_state"] = BatteryState(percentage=97.0)
+    feeder.as_station(path)
+    pose.pose.position.z = 2.0
+    lab.start(f"robot {path} wolf1")
+    stops("above the floor")
+    pose.pose.position.z = 0.2
+    probe.wait_for(lambda: feeder.operator.arm(1.0) or probe.spin(0.3) or base.speed_mps > 0.15)
+    frozen.append(base.x_m)
+    stops("stands still while its wheels turn")
+    assert base.x_m - frozen.pop() < 0.4
+    drives()
+    pose.pose.orientation.z, pose.pose.orientation.w = 1.0, 0.0
+    stops("jumped or flipped")
+    pose.pose.orientation.z, pose.pose.orientation.w = 0.0, 1.0
+    drives()
+    base.spoil = lambda scan: setattr(scan, "ranges", [0.0] * 360)
+    stops("sees nothing")
+    base.spoil = None
+    drives()
 
 
 def test_a_create2_is_checked_driven_and_stopped_when_its_driver_is_killed(lab):
