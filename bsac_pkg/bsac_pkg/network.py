@@ -11,6 +11,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import YAMLError
 
 from bsac_pkg.errors import InputError, first_problem
@@ -18,6 +19,25 @@ from bsac_pkg.storage import locate, replacing
 
 MAX_NODES = 64
 MAX_FILE_BYTES = 64_000
+MAX_CHARACTERS = 1_000_000
+
+
+class _Bounded(SafeConstructor):
+    def construct_document(self, node: Any) -> Any:
+        """Aliases and merge keys let a short file stand for a vast one, so it is measured first."""
+        pending, size = [node], 0
+        while pending:
+            item = pending.pop()
+            parts = item if isinstance(item, tuple) else item.value  # A tuple is a key and value.
+            size += len(parts)
+            if size > MAX_CHARACTERS:
+                raise InputError(
+                    f"with its aliases spelt out, this has over {MAX_CHARACTERS:,} characters; "
+                    "nest fewer of them"
+                )
+            if not isinstance(parts, str):
+                pending += parts
+        return super().construct_document(node)
 
 
 def _listed(names: Any) -> Any:
@@ -56,7 +76,9 @@ class StrategyNetwork(BaseModel):
         try:
             if path.stat().st_size > MAX_FILE_BYTES:
                 raise InputError(f"a network file may hold at most {MAX_FILE_BYTES} bytes")
-            content = YAML(typ="safe", pure=True).load(path)
+            yaml = YAML(typ="safe", pure=True)
+            yaml.Constructor = _Bounded
+            content = yaml.load(path)
             if not isinstance(content, dict):
                 raise InputError("expected `nodes:`, then lines such as `hip: {joints: [a, b]}`")
             network = cls.model_validate(content)

@@ -30,8 +30,9 @@ def progress() -> Progress:
 
 def pairs(option: str, texts: list[str] | None) -> dict[str, Any]:
     """The values of an option that is given as KEY=VALUE, once for each."""
-    from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
+
+    from packhunt.core.bounded_yaml import TooLarge, load_yaml
 
     found = {}
     for text in texts or ():
@@ -39,8 +40,11 @@ def pairs(option: str, texts: list[str] | None) -> dict[str, Any]:
         try:
             if not value:
                 raise YAMLError
-            found[key.strip()] = YAML(typ="safe", pure=True).load(value)
-        except YAMLError:
+            found[key.strip()] = load_yaml(value)
+        except TooLarge as error:
+            stderr.print(f"error: {option} {key}: {error}")
+            raise typer.Exit(2) from None
+        except (YAMLError, RecursionError, TypeError, ValueError):
             stderr.print(f"error: {option} {text}: write KEY=VALUE, with a list as [64,64]")
             raise typer.Exit(2) from None
     return found

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
-from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
+from packhunt.core.bounded_yaml import TooLarge, load_yaml
 from packhunt.core.errors import InputError
 from packhunt.scenario.base import FORMAT_VERSION, KeyProblem
 
@@ -31,7 +31,9 @@ def read(path: Path, noun: str) -> dict[str, Any]:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path}: a {noun} is at most {MAX_BYTES // 1000} kB; is this one?")
     try:
-        data = YAML(typ="safe", pure=True).load(path.read_bytes())
+        data = load_yaml(path.read_bytes())
+    except TooLarge as error:
+        raise InputError(f"{path}: {error}") from None
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f"line {mark.line + 1}: " if mark else ""

@@ -21,7 +21,6 @@ SHIPPED = {p.stem: p for p in sorted((Path(__file__).parents[1] / "studies").glo
 MAX_SEEDS = 10_000
 MAX_ROWS = 1000
 MAX_RUNS = 100_000
-MAX_VALUES = 100_000
 
 
 def _counted(seeds: object) -> object:
@@ -112,7 +111,6 @@ def load(path: Path, only: Collection[str] = ()) -> list[Table]:
     """Raises InputError, before anything runs, if any row's settings are wrong."""
     data = reading.read(path, "study")
     try:
-        _check_size(data)
         experiments = reading.checked(Study, data, path.parent).experiments
         if len({e.name.lower() for e in experiments}) < len(experiments):
             raise KeyProblem("experiments", "two have one name; rename one")
@@ -125,17 +123,6 @@ def load(path: Path, only: Collection[str] = ()) -> list[Table]:
         return [Table(e, [_row(e, *v, path.parent) for v in e.variants()]) for e in experiments]
     except KeyProblem as problem:
         raise InputError(f"{path}: {problem}") from None
-
-
-def _check_size(data: object) -> None:
-    """YAML's aliases let a short file stand for a vast or endless one."""
-    pending = [data]
-    for _ in range(MAX_VALUES):
-        if not pending:
-            return
-        if isinstance(item := pending.pop(), dict | list):
-            pending += item.values() if isinstance(item, dict) else item
-    raise KeyProblem("", f"with its aliases spelt out, this has over {MAX_VALUES:,} values")
 
 
 def _row(
