@@ -3,7 +3,7 @@
 Training lives in `bsac_pkg.training`, the only part that needs torch and Gymnasium.
 """
 
-from bsac_pkg.errors import BsacError, InputError, NonFiniteError
+from bsac_pkg.errors import BsacError, InputError, NonFiniteError, WriteError
 from bsac_pkg.interface import Interface, Joint, Signal
 from bsac_pkg.network import Node, StrategyNetwork
 from bsac_pkg.policy import Policy
@@ -20,4 +20,5 @@ __all__ = [
     "Settings",
     "Signal",
     "StrategyNetwork",
+    "WriteError",
 ]

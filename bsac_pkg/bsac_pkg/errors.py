@@ -11,6 +11,10 @@ class InputError(BsacError, ValueError):
     """A file, name or setting is wrong. The message says which, and how to mend it."""
 
 
+class WriteError(BsacError, OSError):
+    """A file could not be written. What it held before is still there."""
+
+
 class NonFiniteError(BsacError, ArithmeticError):
     """A NaN or an infinity turned up. Nothing that holds it has been saved."""
 

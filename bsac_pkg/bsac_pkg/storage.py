@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
-from bsac_pkg.errors import InputError, first_problem
+from bsac_pkg.errors import InputError, WriteError, first_problem
 
 FORMAT_VERSION = "1"
 
@@ -39,21 +39,35 @@ def locate(path_or_name: str | Path, folder: str, suffix: str) -> Path:
 
 
 @contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Whatever stops a write becomes a WriteError that names the file."""
+    try:
+        yield
+    except (OSError, SafetensorError) as error:
+        cause = getattr(error, "strerror", None) or str(error).rpartition("I/O error: ")[2]
+        raise WriteError(
+            f"cannot write {path}: {cause}; free some space, or write elsewhere"
+        ) from None
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` once written, so a kill leaves the old file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.partial")
     try:
-        scratch.touch()
-        mode = scratch.stat().st_mode
-        yield scratch
-        # safetensors makes files that only their owner can read, whatever the umask.
-        scratch.chmod(mode)
-        with scratch.open("r+b") as written:
-            os.fsync(written.fileno())
-        scratch.replace(path)
+        with writing(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            scratch.touch()
+            mode = scratch.stat().st_mode
+            yield scratch
+            # safetensors makes files that only their owner can read, whatever the umask.
+            scratch.chmod(mode)
+            with scratch.open("r+b") as written:
+                os.fsync(written.fileno())
+            scratch.replace(path)
     finally:
-        scratch.unlink(missing_ok=True)
+        with suppress(OSError):
+            scratch.unlink()
 
 
 def write(path: Path, kind: str, header: BaseModel, arrays: Mapping[str, Array]) -> None:

@@ -1,9 +1,11 @@
 """The files of one training run: the best policy, and a folder beside it for the rest."""
 
+import os
 import statistics
 import time
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from pydantic import BaseModel
 from tensorboard.compat.proto.event_pb2 import Event
@@ -11,6 +13,7 @@ from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from bsac_pkg.errors import InputError
+from bsac_pkg.storage import writing
 
 
 class Evaluation(BaseModel):
@@ -42,11 +45,21 @@ class Run:
         for path in (self.policy, self.checkpoint):
             if path.exists():
                 raise InputError(f"{path} exists; resume that run, or choose another output file")
-        try:
+        self.check_writable()
+        with writing(self._events):
             self.folder.mkdir(parents=True, exist_ok=True)
             self._events.write_bytes(b"")
+
+    def check_writable(self) -> None:
+        try:
+            for folder in (self.policy.parent, self.folder):
+                home = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+                with TemporaryFile(dir=home, buffering=0) as probe:
+                    probe.write(b"\0")  # A full disk still takes an empty file.
         except OSError as error:
-            raise InputError(f"{self.policy}: {error}; choose another output file") from None
+            raise InputError(
+                f"cannot write {self.policy}: {error.strerror}; choose another output file"
+            ) from None
 
     def log(self, evaluation: Evaluation, metrics: Mapping[str, float]) -> None:
         """Append a point to each TensorBoard curve."""
@@ -54,5 +67,12 @@ class Run:
         scalars |= {f"train/{name}": value for name, value in metrics.items()}
         values = [Summary.Value(tag=tag, simple_value=value) for tag, value in scalars.items()]
         event = Event(wall_time=time.time(), step=evaluation.steps, summary=Summary(value=values))
-        with self._events.open("ab") as file:
-            RecordWriter(file).write(event.SerializeToString())
+        with writing(self._events):
+            self._events.touch()
+            size = self._events.stat().st_size
+            try:
+                with self._events.open("ab") as file:
+                    RecordWriter(file).write(event.SerializeToString())
+            except OSError:  # Half a record would hide all that a resumed run adds after it.
+                os.truncate(self._events, size)
+                raise

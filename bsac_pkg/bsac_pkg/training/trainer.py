@@ -246,6 +246,7 @@ class BSAC:
         path = self.run.checkpoint
         if not path.is_file():
             raise InputError(f"{path}: no checkpoint to resume from; start a new run")
+        self.run.check_writable()
         saved, arrays = storage.read(path, KIND, _Checkpoint)
         then = _identity(saved.interface, saved.network, saved.origin)
         for key, now in _identity(self.interface, self.network, self._origin(0)).items():
