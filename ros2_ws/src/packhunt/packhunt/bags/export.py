@@ -10,6 +10,7 @@ from packhunt.bags.analysis.figures import Summary
 from packhunt.bags.storage.files import METADATA, STORAGE_NAME, is_storage
 from packhunt.bags.text import printable
 from packhunt.core.errors import InputError
+from packhunt.core.files import check_folder, write_text
 from packhunt.core.spreadsheet import inert
 
 Row = dict[str, Any]
@@ -48,11 +49,11 @@ def write_csv(summaries: Sequence[Summary], target: Path) -> None:
         writer = csv.DictWriter(text, list(dict.fromkeys(["bag", *(k for r in rows for k in r)])))
         writer.writerow({key: _inert(key) for key in writer.fieldnames})
         writer.writerows({key: _inert(value) for key, value in row.items()} for row in rows)
-        write(path, text.getvalue())
+        write_text(path, text.getvalue())
 
 
 def check_target(target: Path, bags: Iterable[Path]) -> None:
-    """Raises InputError if writing there would change a bag."""
+    """Raises InputError if writing there would change a bag, or cannot be done."""
     real = target.resolve()
     folders = [bag.parent if bag.name == METADATA else bag for bag in bags]
     if any(real.is_relative_to(folder.resolve()) for folder in folders):
@@ -65,16 +66,7 @@ def check_target(target: Path, bags: Iterable[Path]) -> None:
         raise InputError(f"{target} is a bag's file, or is named as one; choose another name")
     if real.exists() and not real.is_file():
         raise InputError(f"{target} is not a plain file; choose another name")
-
-
-def write(path: Path, text: str) -> None:
-    from bsac_pkg.storage import replacing  # Slow to import, and most summaries write nothing.
-
-    try:
-        with replacing(path) as draft:
-            draft.write_bytes(text.encode(errors="replace"))
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    check_folder(target.parent)
 
 
 def _rows(bag: Row, table: str) -> Iterator[Row]:

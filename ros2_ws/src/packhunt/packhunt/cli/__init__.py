@@ -1,5 +1,6 @@
 """The `packhunt` command. Commands import what they need when run, so `--help` stays quick."""
 
+import io
 import os
 import sys
 
@@ -10,11 +11,13 @@ from packhunt.cli.emulate import emulate
 from packhunt.cli.hunts import evaluate, run
 from packhunt.cli.init import init
 from packhunt.cli.lab import arm, disarm, doctor, robot
+from packhunt.cli.output import Lossy, drop_stdout, explained, stderr
 from packhunt.cli.rules import rules
 from packhunt.cli.study import study
 from packhunt.cli.supervise import supervise
 from packhunt.cli.train_joints import joints
 from packhunt.cli.train_pursuit import pursuit
+from packhunt.core.errors import RunError
 
 VIEWS = ("none", "mujoco", "web", "rviz")
 
@@ -36,7 +39,23 @@ train.command()(joints)
 def main() -> None:
     # Our matrices are small, and a thread pool in each of a dozen nodes would fight for the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    app(_with_view_named(sys.argv[1:]))
+    if sys.stderr:
+        raw, encoding = Lossy(sys.stderr.fileno(), "w", closefd=False), sys.stderr.encoding
+        sys.stderr = io.TextIOWrapper(raw, encoding, "backslashreplace", write_through=True)
+    try:
+        app(_with_view_named(sys.argv[1:]))
+    except (RunError, OSError) as error:
+        drop_stdout()
+        _fail(explained(error))
+    except RuntimeError as error:
+        if "no locator available" not in str(error):  # numba has no class for it.
+            raise
+        _fail("cannot cache compiled code; set NUMBA_CACHE_DIR to a folder that can be written")
+
+
+def _fail(message: str) -> None:
+    stderr.print(f"error: {message}")
+    sys.exit(1)
 
 
 def _with_view_named(words: list[str]) -> list[str]:

@@ -10,8 +10,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from packhunt.cli.output import JsonFlag, exit_on, progress, report, stderr
+from packhunt.cli.output import (
+    JsonFlag,
+    Setbacks,
+    exit_on,
+    note_hidden_file,
+    progress,
+    report,
+    stderr,
+)
 from packhunt.core.errors import InputError
+from packhunt.core.files import write_text
+from packhunt.scenario.shipped import SHIPPED
 
 if TYPE_CHECKING:
     from packhunt.bags.analysis import Analysis
@@ -63,6 +73,7 @@ def bag(
         if replay is not None:
             if html or csv or at is not None:
                 raise InputError("--replay goes with --json alone")
+            note_hidden_file(replay, SHIPPED)
             return _replay(bags[0], replay, as_json)
         for target in [*filter(None, [html]), *(export.csv_paths(csv).values() if csv else ())]:
             export.check_target(target, bags)
@@ -76,14 +87,16 @@ def bag(
             words = text.comparison_text(summaries)
         else:
             words = text.summary_text(summaries[0], topics)
-        if html:
-            from packhunt.bags.page import page
+        setbacks = Setbacks()
+        with setbacks.held():
+            if html:
+                from packhunt.bags.page import page
 
-            export.write(html, page(analyses))
-        if csv:
-            export.write_csv(summaries, csv)
+                write_text(html, page(analyses))
+            if csv:
+                export.write_csv(summaries, csv)
     encoding = sys.stdout.encoding  # A pipe on Windows cannot take every letter.
-    report(figures, words.encode(encoding, "replace").decode(encoding), as_json)
+    setbacks.report(figures, words.encode(encoding, "replace").decode(encoding), as_json)
     for written in filter(None, (html, csv)):
         stderr.print(f"Wrote {written}")
 

@@ -1,6 +1,5 @@
 """`packhunt emulate`."""
 
-import json
 import signal
 import time
 from enum import Enum
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from packhunt.cli.output import JsonFlag, Seed, exit_on, stderr
+from packhunt.cli.output import JsonFlag, Seed, exit_on, report, stderr
 from packhunt.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -67,7 +66,7 @@ def emulate(
             signal.signal(number, lambda received, _: signals.append(received))
         with emulator:
             figures = {"port": emulator.port, "device": device.value, "baud": emulator.baud}
-            print(json.dumps(figures) if as_json else emulator.port, flush=True)
+            report(figures, emulator.port, as_json)
             _show(emulator, signals)
 
 

@@ -2,20 +2,38 @@
 
 import gc
 import time
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from packhunt.cli.output import INTERRUPTED, JsonFlag, Seed, exit_on, progress, report, stderr
-from packhunt.core.errors import InputError, RunError
+from packhunt.cli.output import (
+    JsonFlag,
+    Seed,
+    Setbacks,
+    exit_on,
+    note_hidden_file,
+    progress,
+    stderr,
+)
+from packhunt.core.errors import InputError
+from packhunt.core.files import check_folder
+from packhunt.scenario.shipped import SHIPPED
 
 if TYPE_CHECKING:
+    from packhunt.ros.graph.run import NodeProcess
     from packhunt.scenario.load import Scenario as AnyScenario
 
-Scenario = Annotated[str, typer.Argument(help="A scenario file, or a shipped name.")]
+
+def _noted(name: str) -> str:
+    note_hidden_file(name, SHIPPED)
+    return name
+
+
+Scenario = Annotated[
+    str, typer.Argument(help="A scenario file, or a shipped name.", callback=_noted)
+]
 Hunts = Annotated[int, typer.Option(min=1, max=1_000_000, help="How many hunts, or episodes.")]
 Policy = Annotated[
     str | None,
@@ -78,13 +96,13 @@ def run(
             events=True,
         )
         nodes, loaded, network = plan(request), load_run(request), network_for(request)
-        _make_folder(pictures, loaded)
+        check_outputs(loaded, nodes, pictures, record)
     stderr.print(network.notice)
     results: list[Any] = []
     elapsed_s, said = (0.0, 0.0), ""
-    bar = progress()
+    bar, setbacks = progress(), Setbacks()
     task = bar.add_task("starting the nodes", total=hunts)
-    with exit_on(RunError, status=1), Live(bar, console=stderr, transient=True) as live:
+    with setbacks.held(), Live(bar, console=stderr, transient=True) as live:
 
         def on_event(line: str) -> None:
             nonlocal elapsed_s, said
@@ -101,7 +119,8 @@ def run(
                 stderr.print(event.status)
 
         run_graph(request, nodes, network.environment, on_event, stderr.print)
-    _finish(loaded, results, elapsed_s, hunts, pictures, as_json)
+    setbacks.interrupted |= len(results) < hunts and not setbacks.errors
+    _finish(loaded, results, elapsed_s, setbacks, pictures, as_json)
 
 
 def evaluate(
@@ -120,34 +139,46 @@ def evaluate(
 
     Example: packhunt eval pursuit --hunts 100 --policy scripted-sides
     """
+    from packhunt.hunt.learning import save_all
     from packhunt.ros.graph.loading import load_checked
     from packhunt.ros.graph.run import Run
-    from packhunt.sim.loop import loop_for
+    from packhunt.sim.loop import Loop, loop_for
 
     with exit_on(InputError):
         request = Run.of(scenario=scenario, policy=policy, as_hardware=as_hardware)
         loaded = load_checked(request)
-        _make_folder(pictures, loaded)
+        check_outputs(loaded, None, pictures)
         loop = loop_for(loaded, seed, pictures is not None, request.timing)
     results: list[Any] = []
     gc.freeze()
     gc.set_threshold(100_000)  # A tick makes many objects and no cycles.
-    began_s = time.perf_counter()
-    with exit_on(RunError, status=1), progress() as bar, suppress(KeyboardInterrupt):
+    began_s, setbacks = time.perf_counter(), Setbacks()
+    with setbacks.held(), progress() as bar:
         for result in bar.track(loop.results(hunts), hunts, description="simulating"):
             _keep(results, result)
     elapsed_s = loop.time_s, time.perf_counter() - began_s
-    _finish(loaded, results, elapsed_s, hunts, pictures, as_json)
+    if isinstance(loop, Loop):
+        with setbacks.held():
+            save_all(robot.pilot.learner for robot in loop.robots)
+    _finish(loaded, results, elapsed_s, setbacks, pictures, as_json)
 
 
-def _make_folder(folder: Path | None, scenario: "AnyScenario") -> None:
-    if folder is not None and scenario.kind != "pursuit":
+def check_outputs(
+    scenario: "AnyScenario",
+    nodes: "list[NodeProcess] | None",
+    pictures: Path | None = None,
+    record: str | None = None,
+) -> None:
+    """`nodes` are those of this computer, or None if the whole hunt runs in this process."""
+    from packhunt.hunt.policies import check_learning
+
+    if pictures is not None and scenario.kind != "pursuit":
         raise InputError("--pictures: only hunts are drawn; `packhunt train joints` animates legs")
-    try:
-        if folder is not None:
-            folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"--pictures: cannot make {folder}: {error.strerror}") from None
+    for folder in (pictures, record):
+        if folder:
+            check_folder(Path(folder))
+    if scenario.kind == "pursuit" and (nodes is None or any(n.kind == "predator" for n in nodes)):
+        check_learning(scenario)
 
 
 def _keep(results: list[Any], result: Any) -> None:
@@ -160,21 +191,21 @@ def _finish(
     scenario: "AnyScenario",
     results: list[Any],
     elapsed_s: tuple[float, float],
-    asked_for: int,
+    setbacks: Setbacks,
     pictures: Path | None,
     as_json: bool,
 ) -> None:
     from packhunt.hunt.results import Summary
     from packhunt.legs.results import EpisodeSummary
 
+    if setbacks.errors and not results:
+        setbacks.exit_if_any()
     summary = (Summary if scenario.kind == "pursuit" else EpisodeSummary).of(results, *elapsed_s)
-    text = str(summary)
+    lines = ["Interrupted; every robot was stopped."] * setbacks.interrupted
+    lines += [str(summary)] * bool(results)
     if pictures is not None and results and scenario.kind == "pursuit":
-        from packhunt.view.pictures import draw
+        with setbacks.held():
+            from packhunt.view.pictures import draw
 
-        text += "\nPictures: " + ", ".join(map(str, draw(scenario, results[-1], pictures)))
-    if len(results) < asked_for:
-        text = "Interrupted; every robot was stopped." + (f"\n{text}" if results else "")
-    report(asdict(summary), text, as_json)
-    if len(results) < asked_for:
-        raise typer.Exit(INTERRUPTED)
+            lines.append("Pictures: " + ", ".join(map(str, draw(scenario, results[-1], pictures))))
+    setbacks.report(asdict(summary), "\n".join(lines), as_json)

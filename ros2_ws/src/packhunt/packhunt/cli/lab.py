@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from packhunt.cli.hunts import Policy, Scenario
+from packhunt.cli.hunts import Policy, Scenario, check_outputs
 from packhunt.cli.output import JsonFlag, exit_on, report, stderr
 from packhunt.core.errors import InputError, RunError
 
@@ -22,6 +22,7 @@ def robot(
     Example: packhunt robot my_lab.yaml wolf1
     """
     from packhunt.ros.graph.isolation import Lab
+    from packhunt.ros.graph.loading import load_run
     from packhunt.ros.graph.plan import plan
     from packhunt.ros.graph.run import Run
     from packhunt.ros.graph.runner import run_graph
@@ -29,6 +30,7 @@ def robot(
     with exit_on(InputError):
         request = Run.of(scenario=scenario, backend="hardware", robot=name, policy=policy)
         nodes, lab = plan(request), Lab()
+        check_outputs(load_run(request), nodes)
     stderr.print(lab.notice)
     with exit_on(RunError, status=1):
         run_graph(request, nodes, lab.environment, stderr.print, stderr.print)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from packhunt.cli.output import INTERRUPTED, JsonFlag, exit_on, progress, report, stderr
+from packhunt.cli.output import JsonFlag, Setbacks, exit_on, note_hidden_file, progress, stderr
 from packhunt.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,27 +47,32 @@ def study(
     from packhunt.study.summary import summarise
     from packhunt.study.workers import locally, on_ray
 
+    note_hidden_file(name, file.SHIPPED)
+    setbacks, written = Setbacks(), None
     with exit_on(InputError, OSError):
         path = locate(name, file.SHIPPED, "study")
-        tables = file.load(path, only or ())
+        tables, names = file.load(path, only or ()), file.names(path)
         folder = Folder(out or Path("runs", path.stem))
         jobs = dict.fromkeys(job for table in tables for row in table.rows for job in row.jobs)
         records = {job: record for job in jobs if (record := folder.finished(job))}
         left = [job for job in jobs if job not in records]
         stderr.print(f"{len(jobs)} runs, of which {len(records)} are already in {folder.path}")
         cores = workers or len(os.sched_getaffinity(0))
-        try:
-            with progress() as bar, redirect_stdout(sys.stderr):  # Ray prints its notices.
-                task = bar.add_task("running", total=len(jobs), completed=len(records))
-                for record in on_ray(left, ray) if ray and left else locally(left, cores):
-                    folder.keep(record)
-                    records[record.job] = record
-                    bar.advance(task)
-        except KeyboardInterrupt:
+        # Ray prints its notices.
+        with setbacks.held(), progress() as bar, redirect_stdout(sys.stderr):
+            task = bar.add_task("running", total=len(jobs), completed=len(records))
+            for record in on_ray(left, ray) if ray and left else locally(left, cores):
+                records[record.job] = record
+                folder.keep(record)
+                bar.advance(task)
+        if setbacks.interrupted:
             stderr.print(f"interrupted with {len(records)} runs kept; repeat the command to go on")
-            raise typer.Exit(INTERRUPTED) from None
+            setbacks.exit_if_any()
+        tables = [table.among(records) for table in tables]
         summaries = [summarise(table, records) for table in tables]
-        written = reports.write(folder, tables, summaries, records)
+        if not setbacks:
+            with setbacks.held():
+                written = reports.write(folder, names, tables, summaries, records)
     failures = [line for table in tables for line in reports.failures(table, records, folder)]
     run_s = sum(record.seconds for record in records.values())
     figures = {
@@ -75,12 +80,13 @@ def study(
         "resumed": len(jobs) - len(left),
         "failures": failures,
         "run_seconds": round(run_s, 1),
-        "report": str(written),
+        "report": str(written) if written else None,
         "experiments": {summary.name: _plain(summary) for summary in summaries},
     }
     text = [f"{s.name}\n{_aligned(reports.cells(s))}\n" for s in summaries] + failures
-    text.append(f"The runs took {run_s / 60:.1f} minutes in all. Tables and plots: {written}")
-    report(figures, "\n".join(text), as_json)
+    where = f" Tables and plots: {written}" if written else ""
+    text.append(f"The runs took {run_s / 60:.1f} minutes in all.{where}")
+    setbacks.report(figures, "\n".join(text), as_json)
     raise typer.Exit(1 if failures else 0)
 
 

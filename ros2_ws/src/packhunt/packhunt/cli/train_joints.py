@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from packhunt.cli.output import (
-    INTERRUPTED,
     JsonFlag,
     Seed,
+    Setbacks,
     exit_on,
+    note_hidden_file,
     pairs,
     progress,
-    report,
     stderr,
 )
 
@@ -82,8 +82,10 @@ def joints(
     Example: packhunt train joints hopper --steps 60000 --seed 1
     """
     from bsac_pkg import InputError, NonFiniteError
+    from bsac_pkg.storage import shipped_files
     from packhunt.sim.training import is_robot, learner_for
 
+    note_hidden_file(network or "", shipped_files("networks", ".yaml"))
     with exit_on(InputError, OSError), exit_on(NonFiniteError, status=1):
         walks = is_robot(task)
         out = out or _default_out(Path(task).name if walks else task, seed, resume)
@@ -91,8 +93,15 @@ def joints(
         model = learner_for(task, network, preset, settings, kwargs, seed, out, resume)
         if walks and network is None:
             _show_network(model)
-        _learn(model, steps or (WALKING_STEPS if walks else STEPS), stop_at, out)
-        _test(model, as_json)
+        setbacks = Setbacks()
+        with setbacks.held():
+            _learn(model, steps or (WALKING_STEPS if walks else STEPS), stop_at)
+        if setbacks.interrupted and model.run and model.run.checkpoint.exists():
+            again = f"--resume --out {shlex.quote(str(out))}"
+            stderr.print(f"interrupted; to go on, repeat the command with {again}")
+        if setbacks.interrupted or not model.history:
+            setbacks.exit_if_any()
+        _test(model, setbacks, as_json)
 
 
 def _show_network(model: "BSAC") -> None:
@@ -117,7 +126,7 @@ def _default_out(task: str, seed: int, resume: bool) -> Path:
     return numbered(max(free - 1, 1) if resume else free).policy
 
 
-def _learn(model: "BSAC", steps: int, stop_at: float, out: Path) -> None:
+def _learn(model: "BSAC", steps: int, stop_at: float) -> None:
     with progress() as bar:
         name = model.interface.task
         row = bar.add_task(name, total=steps, completed=model.steps)
@@ -126,27 +135,32 @@ def _learn(model: "BSAC", steps: int, stop_at: float, out: Path) -> None:
             latest = f", return {model.history[-1].mean:.0f}" if model.history else ""
             bar.update(row, completed=model.steps, description=name + latest)
 
-        try:
-            model.learn(steps - model.steps, stop_at=stop_at, callback=show)
-        except KeyboardInterrupt:
-            if model.history:
-                again = f"--resume --out {shlex.quote(str(out))}"
-                stderr.print(f"interrupted; to go on, repeat the command with {again}")
-            raise typer.Exit(INTERRUPTED) from None
+        model.learn(steps - model.steps, stop_at=stop_at, callback=show)
 
 
-def _test(model: "BSAC", as_json: bool) -> None:
+def _test(model: "BSAC", setbacks: Setbacks, as_json: bool) -> None:
     from bsac_pkg import Policy
     from bsac_pkg.training import FRESH_SEED
-    from bsac_pkg.training.pictures import animate, plot_returns
     from packhunt.sim.training import fresh_returns
 
     run, name = model.run, model.interface.task
     assert run is not None
-    policy = Policy.load(run.policy)
-    returns = fresh_returns(policy, model)
-    plot_returns(model.history, f"{name}, seed {model.seed}", run.plot)
-    animated = animate(policy, model.env, FRESH_SEED, run.animation)
+    saved = run.policy.exists()
+    policy = Policy.load(run.policy) if saved else model.policy
+    try:
+        returns = fresh_returns(policy, model)
+    except KeyboardInterrupt:
+        if saved:
+            stderr.print(f"interrupted while testing; the policy is in {run.policy}")
+        raise
+    plotted = animated = False
+    if not setbacks:
+        with setbacks.held():
+            from bsac_pkg.training.pictures import animate, plot_returns
+
+            plot_returns(model.history, f"{name}, seed {model.seed}", run.plot)
+            plotted = True
+            animated = animate(policy, model.env, FRESH_SEED, run.animation)
 
     mean, spread = statistics.fmean(returns), statistics.stdev(returns)
     seconds = model.history[-1].seconds
@@ -158,14 +172,14 @@ def _test(model: "BSAC", as_json: bool) -> None:
         "best_at_steps": policy.origin.steps,
         "train_seconds": seconds,
         "steps_per_second": model.steps / seconds,
-        "policy": str(run.policy),
-        "plot": str(run.plot),
+        "policy": str(run.policy) if saved else None,
+        "plot": str(run.plot) if plotted else None,
         "animation": str(run.animation) if animated else None,
     }
     text = (
         f"{name}: return {mean:.0f} +/- {spread:.0f} over {len(returns)} fresh episodes\n"
         f"{model.steps} steps in {seconds:.0f} s, {model.steps / seconds:.0f} a second\n"
-        f"policy from step {policy.origin.steps}: {run.policy}\n"
+        f"policy from step {policy.origin.steps}: {run.policy if saved else 'not saved'}\n"
         f"checkpoint, TensorBoard curves and pictures: {run.folder}"
     )
-    report(figures, text, as_json)
+    setbacks.report(figures, text, as_json)

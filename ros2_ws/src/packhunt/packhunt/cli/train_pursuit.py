@@ -1,13 +1,15 @@
 """`packhunt train pursuit`."""
 
 import time
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from packhunt.cli.output import JsonFlag, Seed, exit_on, progress, report, stderr
+from packhunt.cli.output import JsonFlag, Seed, Setbacks, exit_on, progress, stderr
 from packhunt.core.errors import InputError
+from packhunt.core.files import check_folder, replacing
 
 if TYPE_CHECKING:
     from falcon_pkg import Team
@@ -41,7 +43,11 @@ def pursuit(
     ] = "paper",
     seed: Seed = 0,
     out: Annotated[
-        Path | None, typer.Option(help="Where to save the team. Default: a new file in runs/.")
+        Path | None,
+        typer.Option(
+            help="Where to save the team. One that is there is renamed.",
+            show_default="a new file in runs/",
+        ),
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -51,7 +57,9 @@ def pursuit(
     """
     from falcon_pkg import PRESETS, Team, evaluate, storage, train
 
+    setbacks, saved, score = Setbacks(), None, None
     with exit_on(InputError, ValueError, OSError), progress() as bar:
+        check_folder((out or _new_path()).parent)
         if out is not None and out.exists():
             try:
                 storage.read(out)
@@ -69,31 +77,42 @@ def pursuit(
         team.provenance = {"trials": trials, "seed": seed, "preset": rules, "layout": layout}
         if from_bag:
             team.provenance |= {"bags": list(map(str, from_bag)), "recorded_moves": moves}
-        out = out or _new_path()
-        team.save(out)
+        with setbacks.held():
+            saved = _save(team, out or _new_path())
         task = bar.add_task("testing", total=games)
-        score = evaluate(
-            team, games, seed, layout=layout, on_game=lambda _: bar.advance(task), prey=prey
-        )
+        if not setbacks.interrupted:
+            with setbacks.held():
+                score = evaluate(
+                    team, games, seed, layout=layout, on_game=lambda _: bar.advance(task), prey=prey
+                )
     figures = {
-        "capture_rate": score.capture_rate,
-        "mean_steps": score.mean_steps,
+        "capture_rate": score.capture_rate if score else None,
+        "mean_steps": score.mean_steps if score else None,
         "codes": team.codes,
         "train_seconds": round(train_s, 3),
         "trials": trials,
         "recorded_moves": moves,
-        "games": games,
-        "out": str(out),
+        "games": games if score else 0,
+        "out": str(saved) if saved else None,
     }
-    steps = f", in {score.mean_steps:.1f} steps on average" if score.mean_steps else ""
     learned = f"on {moves} recorded moves and " if from_bag else ""
-    report(
-        figures,
-        f"Trained {learned}{trials} trials in {train_s:.1f} s: "
-        f"{team.codes} codes, saved to {out}.\n"
-        f"Captured {score.capture_rate:.1%} of {games} fresh games{steps}.",
-        as_json,
-    )
+    where = f"saved to {saved}" if saved else "not saved"
+    text = f"Trained {learned}{trials} trials in {train_s:.1f} s: {team.codes} codes, {where}."
+    if score:
+        steps = f", in {score.mean_steps:.1f} steps on average" if score.mean_steps else ""
+        text += f"\nCaptured {score.capture_rate:.1%} of {games} fresh games{steps}."
+    setbacks.report(figures, text, as_json)
+
+
+def _save(team: "Team", out: Path) -> Path:
+    """A team that is there makes way only once the new one is on the disk."""
+    with replacing(out) as draft:
+        team.save(draft)
+        if out.exists():
+            names = (out.with_stem(f"{out.stem}.old{number}") for number in count(1))
+            kept = out.rename(next(name for name in names if not name.exists()))
+            stderr.print(f"note: the team that was in {out} is now {kept}")
+    return out
 
 
 def _learn(team: "Team", bag: Path, seed: int) -> int:

@@ -6,12 +6,14 @@ or a stay for as long as such a step takes. Q-learning needs no more than that.
 
 import logging
 import random
+from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 from typing import Any, cast
 
 from falcon_pkg import TDFalcon, Team, View
 from falcon_pkg.grid import MOVES, Move
+from packhunt.core.files import WriteError
 from packhunt.messages import Experience, Goal
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 
@@ -31,7 +33,8 @@ class Learner:
         self._step_s = PATIENCE * scenario.arena.cell_m / scenario.speed_limit_mps(robot)
         self._last: tuple[View, float] | None = None
         self._whim: Move | None = None
-        self._saved_moves = 0
+        self._tried_moves = 0
+        self._unsaved = False
         TDFalcon(1, 1).learn([0.0], 0, 0.0, None)  # So that no control tick waits for the compiler.
 
     def observe(self, view: View, goal: Goal) -> Move | None:
@@ -57,15 +60,28 @@ class Learner:
     def rest(self) -> None:
         """A hunt is over, or has been left: save what is new."""
         self._last = None
-        if self.moves == self._saved_moves:
+        if self.moves == self._tried_moves:
             return
-        self._saved_moves = self.moves
+        warned = self._unsaved
+        try:
+            self.save()
+        except WriteError as error:  # It is still in memory, and the next hunt's end tries again.
+            if not warned:
+                logging.getLogger(__name__).warning("warning: %s; the hunts go on", error)
+
+    def save(self) -> None:
+        """Raises WriteError if it has learned something that it cannot save."""
+        if self.moves == self._tried_moves and not self._unsaved:
+            return
+        self._tried_moves, self._unsaved = self.moves, True
+        self._team.provenance["moves_on_robots"] = self.moves
         try:
             self.path = self.path or self._unused_path()
-            self._team.provenance["moves_on_robots"] = self.moves
             self._team.save(self.path)
-        except OSError as error:  # It is still in memory, and the next hunt's end tries again.
-            logging.getLogger(__name__).warning("%s cannot save its team: %s", self._name, error)
+        except OSError as error:
+            what = f"what {self._name} learned in {self._settings.folder}"
+            raise WriteError(what, error) from None
+        self._unsaved = False
 
     def _remember(self, before: View, move: Move, after: View) -> None:
         fields = before.me, before.side, move, *((*v.predators, v.prey) for v in (before, after))
@@ -88,6 +104,18 @@ class Learner:
         """Never the policy that it started from, nor what an earlier run learned."""
         paths = (Path(self._settings.folder, f"{self._name}-{n}.safetensors") for n in count(1))
         return next(path for path in paths if not path.exists())
+
+
+def save_all(learners: Iterable[Learner | None]) -> None:
+    """The last try, as a run ends. Raises the first WriteError once each has had its own."""
+    errors = []
+    for learner in filter(None, learners):
+        try:
+            learner.save()
+        except WriteError as error:
+            errors.append(error)
+    if errors:
+        raise errors[0]
 
 
 def _offset(view: View) -> tuple[int, int]:

@@ -6,6 +6,8 @@ from pathlib import Path
 from falcon_pkg import Pack, ScriptedSides, Team
 from falcon_pkg.strategies import find_strategy
 from falcon_pkg.team import SHIPPED
+from packhunt.core.errors import InputError
+from packhunt.core.files import check_folder
 from packhunt.hunt.baselines import ConstantBearing, PurePursuit
 from packhunt.hunt.controller import PolicyController
 from packhunt.hunt.learning import Learner
@@ -31,6 +33,15 @@ def make_pilot(scenario: PursuitScenario, robot: Robot, seed: int) -> Pilot:
     team = _load_team(scenario)
     learner = Learner(scenario, robot, team, seed) if scenario.learning.enabled else None
     return Predator(scenario, robot, team, learner)
+
+
+def check_learning(scenario: PursuitScenario) -> None:
+    """Raises InputError unless this computer can save what its predators will learn."""
+    if scenario.learning.enabled and make_pilot(scenario, scenario.predators[0], 0).learner:
+        try:
+            check_folder(Path(scenario.learning.folder))
+        except InputError as error:
+            raise InputError(f"learning.folder: {error}") from None
 
 
 def _outside_pilot(scenario: PursuitScenario, robot: Robot) -> Pilot:

@@ -106,6 +106,10 @@ class Table(NamedTuple):
     experiment: Experiment
     rows: list[Row]
 
+    def among(self, jobs: Collection[Job]) -> "Table":
+        rows = [Row(row.labels, [job for job in row.jobs if job in jobs]) for row in self.rows]
+        return Table(self.experiment, rows)
+
 
 def load(path: Path, only: Collection[str] = ()) -> list[Table]:
     """Raises InputError, before anything runs, if any row's settings are wrong."""
@@ -123,6 +127,12 @@ def load(path: Path, only: Collection[str] = ()) -> list[Table]:
         return [Table(e, [_row(e, *v, path.parent) for v in e.variants()]) for e in experiments]
     except KeyProblem as problem:
         raise InputError(f"{path}: {problem}") from None
+
+
+def names(path: Path) -> list[str]:
+    """Of every experiment in a file that `load` has passed."""
+    study = reading.checked(Study, reading.read(path, "study"), path.parent)
+    return [experiment.name for experiment in study.experiments]
 
 
 def _row(

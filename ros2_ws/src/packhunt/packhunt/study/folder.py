@@ -1,11 +1,11 @@
 """A study's folder. Each run that ends is kept at once, so that a kill loses only those running."""
 
-import os
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from packhunt.core.errors import InputError
+from packhunt.core.files import check_folder, write_text
 from packhunt.study.jobs import Job, Record
 
 
@@ -14,6 +14,7 @@ class Folder:
         self.path, self._records = path, path / "records"
         if path.is_dir() and not self._records.is_dir() and any(path.iterdir()):
             raise InputError(f"--out: {path} holds other files, and no study; name another folder")
+        check_folder(path)
         self._records.mkdir(parents=True, exist_ok=True)
 
     def finished(self, job: Job) -> Record | None:
@@ -25,10 +26,7 @@ class Folder:
         return record if record.outcome else None
 
     def keep(self, record: Record) -> None:
-        path = self.record_path(record.job)
-        draft = path.with_suffix(f".{os.getpid()}")
-        draft.write_text(record.model_dump_json(), encoding="utf-8")
-        draft.replace(path)
+        write_text(self.record_path(record.job), record.model_dump_json())
 
     def record_path(self, job: Job) -> Path:
         return self._records / f"{job.key}.json"

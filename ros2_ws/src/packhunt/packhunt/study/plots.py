@@ -7,12 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from packhunt.core.files import replacing
 from packhunt.study.intervals import Interval
 from packhunt.study.summary import Summary
 
 MAX_CURVES = 10
 MAX_ROWS = 100
-MAX_PANELS = 4
+MAX_PANELS = 5
 
 
 def draw(summary: Summary, path: Path) -> None:
@@ -31,7 +32,8 @@ def draw(summary: Summary, path: Path) -> None:
             figure.legend(panels[0].lines, labels, loc="outside right center", frameon=False)
         cut = f", first {MAX_ROWS} rows" * (len(summary.lines) > MAX_ROWS)
         figure.suptitle(f"{summary.name}: means and 95% intervals over seeds{cut}")
-        figure.savefig(path, dpi=100)
+        with replacing(path) as draft:
+            figure.savefig(draft, dpi=100)
 
 
 def _curves(panel: Axes, summary: Summary, name: str) -> None:

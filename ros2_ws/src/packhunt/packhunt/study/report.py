@@ -1,11 +1,13 @@
 """A study's tables: in Markdown for people, and in CSV for programs."""
 
 import csv
+import io
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from packhunt.core.files import write_text
 from packhunt.core.spreadsheet import inert
 from packhunt.study import plots
 from packhunt.study.file import Table
@@ -29,27 +31,29 @@ def cells(summary: Summary) -> list[list[str]]:
 
 
 def write(
-    folder: Folder, tables: list[Table], summaries: list[Summary], records: Mapping[Job, Record]
+    folder: Folder,
+    names: Sequence[str],
+    tables: list[Table],
+    summaries: list[Summary],
+    records: Mapping[Job, Record],
 ) -> Path:
-    text = ["# Results", "", "Each figure is the mean over seeds, with its 95% interval.", ""]
+    """Of the experiments in `names`, those that have no table here keep their old sections."""
+    path = folder.path / "report.md"
+    old = path.read_text("utf-8", "replace") if path.is_file() else ""
+    sections = dict(re.findall(r"(?ms)^## (\S+)\n(.*?)(?=^## |\Z)", old))
     for table, summary in zip(tables, summaries, strict=True):
         heading, *rows = (f"| {' | '.join(map(_escaped, row))} |" for row in cells(summary))
-        text += [
-            f"## {summary.name}",
-            "",
-            heading,
-            "|---" * len(cells(summary)[0]) + "|",
-            *rows,
-            "",
-        ]
+        text = [heading, "|---" * len(cells(summary)[0]) + "|", *rows, ""]
         if summary.figure_names:
             plots.draw(summary, folder.path / f"{summary.name}.png")
             text += [f"![]({summary.name}.png)", ""]
         text += [f"- {_escaped(failure)}" for failure in failures(table, records, folder)]
+        sections[summary.name] = "\n".join(text)
         _write_csv(folder.path / f"{summary.name}.csv", _summary_rows(summary))
         _write_csv(folder.path / f"{summary.name}.runs.csv", _run_rows(table, summary, records))
-    path = folder.path / "report.md"
-    path.write_text("\n".join(text), encoding="utf-8")
+    parts = ["# Results", "Each figure is the mean over seeds, with its 95% interval."]
+    parts += [f"## {name}\n\n{sections[name].strip()}" for name in names if name in sections]
+    write_text(path, "\n\n".join(parts) + "\n")
     return path
 
 
@@ -83,8 +87,9 @@ def _run_rows(
 
 
 def _write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(map(inert, row) for row in rows)
+    text = io.StringIO()
+    csv.writer(text).writerows(map(inert, row) for row in rows)
+    write_text(path, text.getvalue())
 
 
 def _shown(interval: Interval | None, is_share: bool, sign: str = "") -> str:

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle
 from PIL import Image
 
+from packhunt.core.files import replacing
 from packhunt.hunt.results import HuntResult
 from packhunt.scenario.arena import Arena
 from packhunt.scenario.pursuit import PursuitScenario
@@ -25,7 +26,8 @@ def draw(scenario: PursuitScenario, result: HuntResult, folder: Path) -> list[Pa
     """Write `tracks.png` and `hunt.gif`, and return their paths."""
     paths = [folder / "tracks.png", folder / "hunt.gif"]
     scene = _Scene(scenario, result, dpi=150)
-    scene.frame(len(result.track) - 1).save(paths[0])
+    with replacing(paths[0]) as draft:
+        scene.frame(len(result.track) - 1).save(draft)
     scene = _Scene(scenario, result, dpi=72)
     steps = np.linspace(0, len(result.track) - 1, min(len(result.track), MAX_FRAMES))
     palette = scene.frame(len(result.track) - 1).quantize(64, Image.Quantize.MAXCOVERAGE)
@@ -34,7 +36,10 @@ def draw(scenario: PursuitScenario, result: HuntResult, folder: Path) -> list[Pa
         for step in steps
     ]
     durations_ms = [FRAME_MS] * (len(frames) - 1) + [LAST_FRAME_MS]
-    frames[0].save(paths[1], save_all=True, append_images=frames[1:], duration=durations_ms, loop=0)
+    with replacing(paths[1]) as draft:
+        frames[0].save(
+            draft, save_all=True, append_images=frames[1:], duration=durations_ms, loop=0
+        )
     return paths
 
 

@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from multiprocessing.process import BaseProcess
 
 from packhunt.core.errors import COULD_NOT_START, RunError
@@ -17,6 +17,8 @@ GRACE_S = 10.0
 # A robot's node that ends is started again, this many times.
 RESTARTS = 5
 RESTART_DELAY_S = 1.0
+LOSSES = "PACKHUNT_LOSSES_FD"
+"""In a node's environment: the pipe for `report_loss`."""
 
 
 class _Child:
@@ -70,10 +72,14 @@ def run_graph(
     on_event: Callable[[str], None],
     warn: Callable[[str], None],
 ) -> None:
-    """Pass on the judging node's JSON lines until the run ends or a signal comes."""
+    """Pass on the judging node's JSON lines until the run ends or a signal comes.
+
+    Raises RunError if a node ended the run, or if one reported a loss.
+    """
     children: list[_Child] = []
     readers: list[threading.Thread] = []
-    with _stop_requests() as stopping:
+    with _stop_requests() as stopping, _losses() as pipe:
+        environment = {**environment, LOSSES: str(pipe)}
         try:
             for node in nodes:
                 children.append(_Child(node, run, environment))
@@ -86,6 +92,12 @@ def run_graph(
             _end([child.process for child in children])
             for reader in readers:
                 reader.join()
+
+
+def report_loss(message: str) -> None:
+    """For a node that could not write its work. The run goes on, and fails with this at its end."""
+    with suppress(KeyError, OSError):  # It may have no runner.
+        os.write(int(os.environ[LOSSES]), f"{message}\n".encode(errors="replace"))
 
 
 def ask(kind: str, run: Run, environment: Mapping[str, str]) -> str:
@@ -102,6 +114,15 @@ def _relay(printed: int, on_event: Callable[[str], None], warn: Callable[[str], 
         for line in lines:
             is_event = line.startswith("{") and line.endswith("}\n")  # DDS logs to stdout too.
             (on_event if is_event else warn)(line.rstrip())
+
+
+@contextmanager
+def _losses() -> Iterator[int]:
+    heard, told = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+    with os.fdopen(heard, "rb", buffering=0) as losses, os.fdopen(told, "wb"):
+        yield told
+        if first := losses.read():
+            raise RunError(first.decode(errors="replace").splitlines()[0])
 
 
 @contextmanager

@@ -2,11 +2,13 @@
 
 import time
 
+from packhunt.core.files import WriteError
 from packhunt.hunt.policies import make_pilot
 from packhunt.hunt.stick import Stick
 from packhunt.messages import Experience, Goal, HuntState
 from packhunt.ros.graph.loading import load_pursuit
 from packhunt.ros.graph.run import Run
+from packhunt.ros.graph.runner import report_loss
 from packhunt.ros.nodes import convert, topics
 from packhunt.ros.nodes.base import BaseNode
 from packhunt.ros.nodes.sabotage import is_down
@@ -34,7 +36,11 @@ class PilotNode(BaseNode):
             self.listen_json(topics.EXPERIENCE, Experience, learner.hear, depth=100)
 
     def close(self) -> None:
-        self._pilot.rest()
+        try:
+            if self._pilot.learner:
+                self._pilot.learner.save()
+        except WriteError as error:
+            report_loss(str(error))
 
     def _on_goal(self, goal: Goal) -> None:
         if is_down(self._faults, "pilot", goal.time_s):

@@ -18,8 +18,10 @@ from rosbags.typesys.store import Typestore
 
 from packhunt.bags.writer import BagWriter, describe
 from packhunt.core.errors import RunError
+from packhunt.core.files import WriteError
 from packhunt.ros.graph.loading import load_run
 from packhunt.ros.graph.run import Run
+from packhunt.ros.graph.runner import report_loss
 from packhunt.ros.nodes import topics
 from packhunt.ros.nodes.base import BaseNode
 
@@ -181,6 +183,7 @@ class RecorderNode(BaseNode):
             self._recording = False
             writer.abandon()
             _warn(f"recording has stopped: {error.strerror}. {self._folder} holds all until now")
+            report_loss(str(WriteError(f"the rest of the bag {self._folder}", error)))
 
 
 def _warn(text: str) -> None:

@@ -8,6 +8,8 @@ from pydantic import Field
 import bsac_pkg
 import falcon_pkg
 import packhunt
+from packhunt.hunt.learning import save_all
+from packhunt.hunt.policies import check_learning
 from packhunt.hunt.results import Summary
 from packhunt.ros.graph.loading import load_checked
 from packhunt.ros.graph.run import Run
@@ -26,7 +28,7 @@ class Hunts(Kind):
     """In place of what the scenario says."""
 
     def check(self) -> None:
-        self._load()
+        check_learning(self._load())
 
     def sources(self) -> list[Path]:
         scenario = self._load()
@@ -36,12 +38,15 @@ class Hunts(Kind):
         return [Path(path) for path in (*packages, locate(self.scenario), *named) if path]
 
     def run(self, seed: int) -> Outcome:
-        summary = Summary.of(list(Loop(self._load(), seed).results(self.hunts)), 0.0, 0.0)
+        loop = Loop(self._load(), seed)
+        summary = Summary.of(list(loop.results(self.hunts)), 0.0, 0.0)
+        save_all(robot.pilot.learner for robot in loop.robots)
         figures = {
             "capture_rate": summary.captured / self.hunts,
             "capture_s": summary.mean_capture_s,
             "contacts": summary.contacts,
             "min_gap_m": summary.min_gap_m,
+            "stranded": summary.stranded,
         }
         return Outcome(figures=figures, out_of={"capture_rate": self.hunts})
 
