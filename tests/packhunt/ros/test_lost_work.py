@@ -1,4 +1,4 @@
-"""A run on the graph that cannot save what it learned says so, and still reports the hunts that it finished."""
+"""A run on the graph that cannot save what it learned says so, and still reports its hunts."""
 
 import json
 
