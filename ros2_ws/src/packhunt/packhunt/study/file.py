@@ -21,7 +21,6 @@ SHIPPED = {p.stem: p for p in sorted((Path(__file__).parents[1] / "studies").glo
 MAX_SEEDS = 10_000
 MAX_ROWS = 1000
 MAX_RUNS = 100_000
-MAX_VALUES = 100_000
 
 
 def _counted(seeds: object) -> object:
@@ -107,12 +106,15 @@ class Table(NamedTuple):
     experiment: Experiment
     rows: list[Row]
 
+    def among(self, jobs: Collection[Job]) -> "Table":
+        rows = [Row(row.labels, [job for job in row.jobs if job in jobs]) for row in self.rows]
+        return Table(self.experiment, rows)
+
 
 def load(path: Path, only: Collection[str] = ()) -> list[Table]:
     """Raises InputError, before anything runs, if any row's settings are wrong."""
     data = reading.read(path, "study")
     try:
-        _check_size(data)
         experiments = reading.checked(Study, data, path.parent).experiments
         if len({e.name.lower() for e in experiments}) < len(experiments):
             raise KeyProblem("experiments", "two have one name; rename one")
@@ -127,15 +129,10 @@ def load(path: Path, only: Collection[str] = ()) -> list[Table]:
         raise InputError(f"{path}: {problem}") from None
 
 
-def _check_size(data: object) -> None:
-    """YAML's aliases let a short file stand for a vast or endless one."""
-    pending = [data]
-    for _ in range(MAX_VALUES):
-        if not pending:
-            return
-        if isinstance(item := pending.pop(), dict | list):
-            pending += item.values() if isinstance(item, dict) else item
-    raise KeyProblem("", f"with its aliases spelt out, this has over {MAX_VALUES:,} values")
+def names(path: Path) -> list[str]:
+    """Of every experiment in a file that `load` has passed."""
+    study = reading.checked(Study, reading.read(path, "study"), path.parent)
+    return [experiment.name for experiment in study.experiments]
 
 
 def _row(
