@@ -26,13 +26,13 @@ if TYPE_CHECKING:
     from packhunt.scenario.load import Scenario as AnyScenario
 
 
-def _noted(name: str) -> str:
-    note_hidden_file(name, SHIPPED)
+def noted(name: str | None) -> str | None:
+    note_hidden_file(name or "", SHIPPED)
     return name
 
 
 Scenario = Annotated[
-    str, typer.Argument(help="A scenario file, or a shipped name.", callback=_noted)
+    str, typer.Argument(help="A scenario file, or a shipped name.", callback=noted)
 ]
 Hunts = Annotated[int, typer.Option(min=1, max=1_000_000, help="How many hunts, or episodes.")]
 Policy = Annotated[
@@ -209,3 +209,5 @@ def _finish(
 
             lines.append("Pictures: " + ", ".join(map(str, draw(scenario, results[-1], pictures))))
     setbacks.report(asdict(summary), "\n".join(lines), as_json)
+    if isinstance(summary, Summary) and summary.unsafe:
+        raise typer.Exit(1)

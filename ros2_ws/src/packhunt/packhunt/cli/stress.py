@@ -1,14 +1,14 @@
 """`packhunt stress`."""
 
 import os
-from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from packhunt.cli.output import INTERRUPTED, JsonFlag, Seed, exit_on, progress, report, stderr
+from packhunt.cli.hunts import noted
+from packhunt.cli.output import JsonFlag, Seed, Setbacks, exit_on, progress
 from packhunt.core.errors import InputError, RunError
 from packhunt.core.files import check_folder, write_text
 
@@ -21,7 +21,10 @@ MOST_TOLD = 10
 
 def stress(
     scenario: Annotated[
-        str | None, typer.Argument(help="A file or a shipped name. Without one, fleets are drawn.")
+        str | None,
+        typer.Argument(
+            help="A file or a shipped name. Without one, fleets are drawn.", callback=noted
+        ),
     ] = None,
     trials: Annotated[int, typer.Option(min=1, max=10_000_000, help="How many to run.")] = 1000,
     seed: Seed = 0,
@@ -42,14 +45,15 @@ def stress(
         jobs = _jobs(scenario, trials, seed)
         check_folder(out)
     figures: dict[str, Any] = dict.fromkeys(SUMMED, 0) | {"min_gap_m": None, "failures": []}
-    told, errors = [], []
-    with exit_on(InputError), progress() as bar, suppress(KeyboardInterrupt):
+    told, setbacks = [], Setbacks()
+    with exit_on(InputError), setbacks.held(), progress() as bar:
         task = bar.add_task("no failure", total=trials)
         for record in (
             on_ray(jobs, ray) if ray else locally(jobs, workers or len(os.sched_getaffinity(0)))
         ):
             if record.outcome is None:
-                errors.append(f"some trials did not run: {str(record.error).splitlines()[-1]}")
+                cause = str(record.error).splitlines()[-1]
+                setbacks.errors.append(RunError(f"some trials did not run: {cause}"))
                 continue
             found: dict[str, Any] = record.outcome.figures
             figures |= {name: figures[name] + found[name] for name in SUMMED}
@@ -61,7 +65,7 @@ def stress(
                     write_text(path, text)
                     figures["failures"].append(str(path))
                 except RunError as error:
-                    errors.append(f"{error}. It would hold:\n{text}")
+                    setbacks.errors.append(RunError(f"{error}. It would hold:\n{text}"))
             bar.update(task, advance=found["trials"], description=f"{len(told)} failures")
     figures |= {name: round(figures[name]) for name in SUMMED}
     figures["failures"].sort()
@@ -71,10 +75,11 @@ def stress(
         "{stranded} stranded.\n"
         "The robots drove {driven_m} m in {sim_seconds} s, and the least gap was {min_gap_m} m."
     )
-    report(figures, "\n".join([*told[:MOST_TOLD], *more, tally.format(**figures)]), as_json)
-    for error_text in errors[:MOST_TOLD]:
-        stderr.print(f"error: {error_text}")
-    raise typer.Exit(1 if told or errors else INTERRUPTED * (figures["trials"] < trials))
+    del setbacks.errors[MOST_TOLD:]
+    setbacks.interrupted &= not told  # A failure decides the exit status.
+    lines = [*told[:MOST_TOLD], *more, tally.format(**figures)]
+    setbacks.report(figures, "\n".join(lines), as_json)
+    raise typer.Exit(bool(told))
 
 
 def _jobs(scenario: str | None, trials: int, seed: int) -> list["Job"]:
@@ -86,6 +91,8 @@ def _jobs(scenario: str | None, trials: int, seed: int) -> list["Job"]:
     base = None
     if scenario is not None:
         loaded = load_checked(Run.of(scenario=scenario, as_hardware=True))
+        if loaded.kind != "pursuit":
+            raise InputError(f"{scenario} is a {loaded.kind} scenario; stress tries wheeled fleets")
         base = loaded.model_dump(mode="json", exclude_defaults=True)
     size, first = 25 if trials <= 1000 else 100, Trials(base=base, trials=1, batch=0)
     first.check()

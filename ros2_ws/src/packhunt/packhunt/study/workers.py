@@ -58,12 +58,16 @@ def _new_worker() -> ProcessPoolExecutor:
 
 
 def _submit(worker: ProcessPoolExecutor, job: Job) -> Future[str]:
+    # The first job starts the process, which inherits this mask: Ctrl-C is for the parent alone.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         return worker.submit(perform, job)
     except BrokenProcessPool as error:  # It died while idle.
         failed: Future[str] = Future()
         failed.set_exception(error)
         return failed
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _follow_parent() -> None:
@@ -75,7 +79,6 @@ def _follow_parent() -> None:
         parent.join()
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_it, daemon=True).start()
 
 

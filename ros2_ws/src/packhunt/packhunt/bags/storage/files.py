@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 import zstandard
-from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from packhunt.bags.storage import mcap_file, ros1_file, sqlite_file
 from packhunt.bags.storage.base import ZSTD_MAGIC, Batch, Contents, Damage, unpacking
+from packhunt.core.bounded_yaml import load_yaml
 from packhunt.core.errors import InputError
 
 METADATA = "metadata.yaml"
@@ -102,7 +102,7 @@ def _read_metadata(path: Path) -> tuple[list[str], int]:
     """The files and the number of messages that it lists. A bag is readable without."""
     try:
         text = TOPIC_LIST.sub(b"", path.read_bytes())
-        about = YAML(typ="safe").load(text)["rosbag2_bagfile_information"]
+        about = load_yaml(text)["rosbag2_bagfile_information"]
         names = [_unpacked_name(Path(name).name) for name in about["relative_file_paths"]]
         return names, int(about["message_count"])
     except (OSError, YAMLError, KeyError, TypeError, ValueError):

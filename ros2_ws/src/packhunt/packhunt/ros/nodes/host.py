@@ -41,7 +41,11 @@ def host(
         run.speed or run.real
     ):  # Flat out, it is quicker not to wake a reader for each message.
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-    rclpy.init(args=[process.kind], signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        rclpy.init(args=[process.kind], signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:  # Its log folder, mostly.
+        print(f"error: ROS could not start: {error}; see ROS_LOG_DIR", file=sys.stderr)
+        return COULD_NOT_START
     # For `ps`, where a fork would show as the runner. Not sooner: ROS names its log file by it.
     words = "packhunt.nodes", process.kind, *process.robots, f"--parent {os.getppid()}"
     setproctitle(" ".join(filter(None, words)))
