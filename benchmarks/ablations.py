@@ -10,7 +10,7 @@ from unittest.mock import patch
 from packhunt.needs.navigator import Navigator
 from packhunt.safety import regions
 from packhunt.senses import returns
-from packhunt.senses.localiser import Localiser
+from packhunt.senses.localiser import FROZEN, Localiser
 from packhunt.senses.returns import Returns
 from packhunt.study.stress import draws
 from packhunt.study.stress.search import search
@@ -21,7 +21,7 @@ keep, on_scan = Localiser._keep, Returns.on_scan
 
 def tracker_alone(self, estimate):
     tracked = tuple(self._track["tracked"][0].tolist())
-    keep(self, (tracked, tracked, False, 0.0, estimate[-1] * (estimate[-1] < 3)))
+    keep(self, (tracked, tracked, False, False, 0.0, estimate[-1] * (estimate[-1] < FROZEN)))
 
 
 def every_scan_new(self, *arguments):

@@ -49,7 +49,7 @@ class Bench(BaseNode):
     def __init__(self) -> None:
         super().__init__("bench")
         self.scenario, self.heard_s, self.moving = load("pursuit"), {}, STOP
-        self.pose = Pose(1.0, 1.0, 0.8)
+        self.pose, self.rng = Pose(1.0, 1.0, 0.8), np.random.default_rng(0)
         self.sensors = SensorTopics(self, self.scenario.robots[0])
         self.send = {t: self.sender(t) for t in (topics.CLOCK, topics.TEAM, topics.HUNT)}
         self.beat = self.sender(topics.HEARTBEAT.of("wolf1"))
@@ -82,7 +82,8 @@ class Bench(BaseNode):
         self.sensors.send_battery(Battery(1.0, False))
         self.beat(topics.HEARTBEAT.type())
         if round(now_s / CONTROL_PERIOD_S) % 4 == 0:
-            self.sensors.send_scan(Scan(np.full(360, 1.0, np.float32), 0.0, np.pi / 180, 0.1, 3.5))
+            ranges_m = self.rng.normal(1.0, 0.005, 360).astype(np.float32)  # A repeat is a fault.
+            self.sensors.send_scan(Scan(ranges_m, 0.0, np.pi / 180, 0.1, 3.5))
         # It drives on the spot: with still wheels the supervisor would take them for stuck.
         self.sensors.send_odometry(Odometry(self.pose, self.moving))
         time.sleep(GAP_S)

@@ -129,7 +129,7 @@ def test_a_robot_with_its_own_stack_is_driven_by_scenario_alone(lab, start):
 
     # It stays armed with nothing to do, while a simulated wolf1 hunts in the same shell.
     feeder.starts_m = ()
-    probe.wait_for(lambda: reason() == "waiting" and commands[-1].linear.x == 0)
+    probe.wait_for(lambda: reason().startswith("waiting") and commands[-1].linear.x == 0)
     commands.clear()
     simulation = start("--speed 1")
     inside = lab.probe(simulation.domain_id)

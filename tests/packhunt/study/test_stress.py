@@ -20,15 +20,31 @@ def test_a_few_hundred_trials_over_mixed_fleets_keep_the_promise(tmp_path):
     assert figures["driven_m"] > 200 and 0 < figures["min_gap_m"] < 0.08
 
 
-def test_a_robot_that_brakes_worse_than_it_says_is_found_out_and_eval_replays_it(tmp_path, request):
+def pack_of(tmp_path, request, *changes, **safety):
     urdf = request.config.rootpath / "urdf"
     text = (urdf / "create2.urdf.xacro").read_text().replace("parts.xacro", f"{urdf}/parts.xacro")
-    (tmp_path / "icy.urdf.xacro").write_text(text.replace('response_s="0.1"', 'response_s="1.5"'))
-    robots = [{"name": f"w{n}", "type": "icy.urdf.xacro"} for n in range(4)]
+    for old, new in changes:
+        text = text.replace(old, new)
+    (tmp_path / "own.urdf.xacro").write_text(text)
+    robots = [{"name": f"w{n}", "type": "own.urdf.xacro"} for n in range(4)]
     scenario = {"arena": {"cells": [6, 6], "cell_m": 0.6}, "robots": robots}
     robots.append({"name": "r", "role": "prey"})
-    (path := tmp_path / "icy.yaml").write_text(json.dumps(scenario))
-    status, figures = packhunt(f"stress {path} --trials 12 --workers 1 --out {tmp_path}/out")
+    scenario["safety"] = safety
+    (path := tmp_path / "own.yaml").write_text(json.dumps(scenario))
+    return path
+
+
+def test_sluggish_motors_are_allowed_for(tmp_path, request):
+    path = pack_of(tmp_path, request, ('response_s="0.1"', 'response_s="1.5"'))
+    status, figures = packhunt(f"stress {path} --trials 50 --workers 1 --out {tmp_path}/out")
+    assert status == 0 and figures["driven_m"] > 20
+
+
+def test_a_robot_that_brakes_worse_than_it_says_is_found_out_and_eval_replays_it(tmp_path, request):
+    path = pack_of(
+        tmp_path, request, ('nm="1.0"', 'nm="0.04"'), ('mps2="1.0"', 'mps2="20"'), reaction_s=0.1
+    )
+    status, figures = packhunt(f"stress {path} --trials 25 --workers 1 --out {tmp_path}/out")
     assert (status, figures["contacts"] > 0) == (1, True)
     status, replayed = packhunt(f"eval {figures['failures'][0]} --hunts 1")
     first_line = (tmp_path / figures["failures"][0]).read_text().partition("\n")[0]

@@ -79,7 +79,7 @@ def stress(
     setbacks.interrupted &= not told  # A failure decides the exit status.
     lines = [*told[:MOST_TOLD], *more, tally.format(**figures)]
     setbacks.report(figures, "\n".join(lines), as_json)
-    raise typer.Exit(bool(told))
+    raise typer.Exit(1 if told else 0)
 
 
 def _jobs(scenario: str | None, trials: int, seed: int) -> list["Job"]:

@@ -37,7 +37,7 @@ FIXED = [
     ),
     Feature("stale_input", "safety", lambda s: s.stale is not None, lambda s: str(s.stale), "stop"),
     Feature(
-        "not_armed", "safety", lambda s: s.refusal is not None, lambda s: str(s.refusal), "stop"
+        "no_permit", "safety", lambda s: s.refusal is not None, lambda s: str(s.refusal), "stop"
     ),
     Feature(
         "unplaced_robot",

@@ -149,7 +149,7 @@ class Supervisor:
         localiser, safety = self.senses.localiser, self.fleet.safety
         report.other_m, report.doubt_m = localiser.other and localiser.other[:2], localiser.doubt_m
         if self.senses.odometry.fault(now_s):  # It has rolled on, uncounted, until it stopped.
-            blind_s = safety.odometry_timeout_s + safety.reaction_s
+            blind_s = safety.odometry_timeout_s + safety.lag_s(self.member.body)
             report.doubt_m += abs(report.twist.speed_mps) * blind_s
 
     def _on_teammate(self, report: Report, now_s: float) -> None:

@@ -118,7 +118,7 @@ class SafetyFilter:
             turn_radps=body.turn_limit_radps,
             half_track_m=body.track_m / 2,
             response_s=body.response_s,
-            reaction_s=safety.reaction_s,
+            reaction_s=safety.lag_s(body),
             braking_mps2=body.braking_mps2,
             margin_m=body.radius_m + safety.clearance_m,
             noise_m=3 * source.noise_m if source else 0.0,

@@ -80,6 +80,9 @@ def _sight(scenario: PursuitScenario) -> None:
 
 def _starts(scenario: PursuitScenario) -> None:
     placed: dict[str, Point] = {}
+    # A legged robot staggers as it finds its feet, whatever it is told.
+    stagger_m = [scenario.safety.stray_m(robot.body) for robot in scenario.robots]
+    apart_m = 2 * scenario.widest_m + START_GAP_M + sum(sorted(stagger_m)[-2:])
     for index, robot in enumerate(scenario.robots):
         key, spot = f"robots[{index}].start_m", scenario.fixed_starts_m.get(robot.name)
         if spot is None:
@@ -88,8 +91,8 @@ def _starts(scenario: PursuitScenario) -> None:
             if scenario.schedule_s:
                 raise KeyProblem(key, "with schedule_s, robots wait at their starts; add one")
             continue
-        _has_room(scenario, key, spot, robot.body.radius_m + START_GAP_M)
-        _apart(key, robot.name, spot, placed, 2 * scenario.widest_m + START_GAP_M)
+        _has_room(scenario, key, spot, robot.body.radius_m + START_GAP_M + stagger_m[index])
+        _apart(key, robot.name, spot, placed, apart_m)
         if robot.role == "prey" and scenario.capture.has_escaped(*spot):
             raise KeyProblem(key, "the prey would have escaped already; start it further in")
     try:

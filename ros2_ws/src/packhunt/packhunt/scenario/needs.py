@@ -10,6 +10,7 @@ from packhunt.readings import CONTROL_PERIOD_S
 from packhunt.scenario.base import Number, Section, Share
 
 Timeout = Annotated[Number, Field(ge=2 * CONTROL_PERIOD_S, le=2)]
+USUAL_RESPONSE_S = 0.16
 
 
 class Safety(Section):
@@ -20,6 +21,10 @@ class Safety(Section):
     odometry_timeout_s: Timeout = 0.12
     scan_timeout_s: Number = Field(default=0.5, ge=0.25, le=2)
     peer_timeout_s: Timeout = 0.5
+
+    def lag_s(self, body: RobotType) -> float:
+        """`reaction_s` covers motors of the usual response. Slower ones coast for longer."""
+        return self.reaction_s + max(0.0, body.response_s - USUAL_RESPONSE_S)
 
     def stray_m(self, body: RobotType) -> float:
         """How far a gait can take a robot off its course before a new command acts."""

@@ -67,7 +67,8 @@ class Neighbours:
         self.discs[:, [X, Y]] = NOWHERE_M
         self._cells: Any = self.discs.data  # Python writes single numbers sooner by this.
         self._timeout_s, self._unknown_delay_s = safety.peer_timeout_s, fleet.timing.tracker_skew_s
-        self._coast_s = safety.peer_timeout_s + ROUND_TRIP_S + safety.reaction_s
+        lag_s = max(safety.lag_s(member.body) for member in members)
+        self._coast_s = safety.peer_timeout_s + ROUND_TRIP_S + lag_s
         self._radii_m = [m.body.radius_m + (3 * m.pose.noise_m if m.pose else 0) for m in members]
         self._clocks = [SenderClock(fleet.timing.clocks_agree) for _ in members]
         self._reports: list[Report | None] = [None] * count
