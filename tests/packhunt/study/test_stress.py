@@ -1,11 +1,15 @@
 import json
 from itertools import chain, count
+from pathlib import Path
 
+import pytest
 from typer.testing import CliRunner
 
 from packhunt.cli import app
+from packhunt.core.bounded_yaml import load_yaml
 from packhunt.safety.filter import SafetyFilter, Verdict
 from packhunt.study.stress.search import as_file, search, shrunk
+from packhunt.study.stress.trial import Trial, carry_out
 
 
 def packhunt(line):
@@ -58,3 +62,12 @@ def test_a_failure_is_shrunk_to_what_causes_it(monkeypatch):
     small, found = shrunk(trial, verdict)
     assert len(small.data["faults"]) <= 2 and found.incident.kind == verdict.incident.kind
     assert as_file(small, found).startswith(f"# {found.incident.robot} ")
+
+
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).parent.glob("errands/*.yaml")), ids=lambda p: p.stem
+)
+def test_a_low_robot_reaches_a_dock_where_stress_once_stranded_it(path):
+    trial = Trial(load_yaml(path.read_text()), seconds=100, until_docked=1)
+    verdict = carry_out(trial, trial.scenario())
+    assert verdict.incident is None and verdict.seconds < 100

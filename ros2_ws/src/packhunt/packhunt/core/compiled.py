@@ -5,7 +5,7 @@ so no control tick ever waits for the compiler.
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from inspect import get_annotations
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast, get_type_hints
 
@@ -67,7 +67,8 @@ def bound(function: Callable[..., T], *arrays: Any) -> Callable[..., T]:
     """
     dispatcher: Any = function
     (types,) = dispatcher.signatures
-    if tuple(map(numba.typeof, arrays)) != types[: len(arrays)]:
+    given = tuple(_array_type(a.dtype, a.ndim, a.flags.c_contiguous) for a in arrays)
+    if given != types[: len(arrays)]:
         raise TypeError(f"{function.__name__} takes {types}")
     return partial(dispatcher.get_overload(types), *arrays)
 
@@ -75,6 +76,11 @@ def bound(function: Callable[..., T], *arrays: Any) -> Callable[..., T]:
 def inlined(function: F) -> F:
     """Plain Python that compiled code may call too. It costs nothing until then."""
     return register_jitable(forceinline=True, _nrt=False)(function)
+
+
+@cache  # numba.typeof takes longer over a record than the rest of a robot's set-up.
+def _array_type(dtype: np.dtype[Any], ndim: int, contiguous: bool) -> Any:
+    return numba.types.Array(numba.from_dtype(dtype), ndim, "C" if contiguous else "A")
 
 
 def _dtype(record: type) -> np.dtype[Any]:

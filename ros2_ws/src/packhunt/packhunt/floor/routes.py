@@ -14,6 +14,8 @@ from packhunt.readings import Floats, Point
 FINEST_M, MOST_CELLS = 0.05, 40_000
 # A route keeps this much more room where it can, and pays this many times its length where not.
 BERTH_M, CRAMPED_COST = 0.12, 2.0
+# A gap with hardly that room is a last resort: noise shuts it half the time.
+SQUEEZE_M, SQUEEZE_COST = 0.05, 40.0
 # A robot that finds itself too near something must be led out, but never through such a gap.
 TIGHT_COST = 1e4
 NO_SHAPES = np.zeros((0, 5))
@@ -120,6 +122,7 @@ class Routes:
         cramped = np.clip((self.room_m + BERTH_M - clearance_m) / BERTH_M, 0, 1)
         tight = np.clip(self.room_m - clearance_m, 0, None) > 0
         costs = 1 + CRAMPED_COST * cramped + TIGHT_COST * tight * (1 + 100 * (clearance_m <= 0))
+        costs += SQUEEZE_COST * np.clip((self.room_m + SQUEEZE_M - clearance_m) / SQUEEZE_M, 0, 1)
         nodes, edges = np.arange(costs.size).reshape(costs.shape), []
         for dx, dy in _STEPS:
             here = np.s_[: len(costs) - dx, max(-dy, 0) : costs.shape[1] - max(dy, 0)]

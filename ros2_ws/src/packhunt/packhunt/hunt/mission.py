@@ -8,7 +8,7 @@ from packhunt.floor.floor import DOCK_RADIUS_M
 from packhunt.hunt.capture import SIDES
 from packhunt.hunt.sides import Sides
 from packhunt.messages import Goal, HuntState
-from packhunt.needs.deadlock import Deadlock
+from packhunt.needs.deadlock import Deadlock, RightOfWay
 from packhunt.needs.hierarchy import Feature, Ruling
 from packhunt.needs.mission import Mission
 from packhunt.needs.supervisor import Supervisor
@@ -56,6 +56,7 @@ class Hunt(Mission):
         self._post_m = scenario.fixed_starts_m[name] if scenario.schedule_s else None
         self._state = Input("word from the referee", REFEREE_TIMEOUT_S, HuntState(0, 0, "placing"))
         self._deadlock, self._arrived, self._heard = Deadlock(), True, False
+        self._way = RightOfWay()
         self._cut_off, self._placed_for, self._paced_s, self._uncharged_s = True, -1, 0.0, 0.0
         self._walled, self._routed_s = bool(scenario.arena.obstacles), -math.inf
         self._via_m: Point | None = None
@@ -98,7 +99,8 @@ class Hunt(Mission):
             ):
                 self.goal = goal = Goal(now_s, "go", pose, refuge_m, nearby=goal.nearby)
                 words = "backing off"
-            self.stuck = self._deadlock.stuck
+            held_up = self.claim.dock is not None and supervisor.navigator.is_held_up(now_s)
+            self.stuck = self._deadlock.stuck or held_up
         if ruling.level in ("learning", "none"):
             goal.exploration = self.exploration
         goal.armed = supervisor.arming is None or supervisor.arming.armed
@@ -140,6 +142,9 @@ class Hunt(Mission):
             return words
         if state.starts_m and start_m is not None and state.phase == "placing":
             return self._errand(goal, start_m, AT_START_M, "its start", pose, team)
+        if way := self._way.given(pose, team, goal.time_s):
+            goal.task, (whom, goal.target_m) = "go", way
+            return f"making way for {whom}"
         if self._post_m is not None:
             return self._errand(goal, self._post_m, AT_POST_M, "its post", pose, team)
         return "waiting"

@@ -1,4 +1,4 @@
-"""Notices a robot that is getting nowhere, and has it back off."""
+"""Notices a robot that is getting nowhere, and has it or another back off."""
 
 import math
 
@@ -16,6 +16,7 @@ BACK_OFF_M = 0.7
 BACK_OFF_S = 6.0
 # Each try leaves at another angle, so that the same standoff is not walked into again.
 TRY_ANGLES_RAD = (-0.8, 0.8, 0.0)
+IN_THE_WAY_M, GIVE_WAY_S = 1.4, 15.0
 
 
 class Deadlock:
@@ -59,3 +60,26 @@ class Deadlock:
         self._until_s = self._mark_s = now_s + BACK_OFF_S
         self._tries += 1
         return self._refuge_m
+
+
+class RightOfWay:
+    """A robot with nothing to do clears off for one that is held up on its way to a dock."""
+
+    def __init__(self) -> None:
+        self._whom, self._asked_s = "", -math.inf
+
+    def given(self, pose: Pose, team: Team, now_s: float) -> tuple[str, Point] | None:
+        """To whom, and where to go."""
+        here_m = pose[:2]
+        for report in team.live:
+            held_up = report and report.stuck and report.claim.dock is not None
+            if report and held_up and math.dist(report.position_m, here_m) < IN_THE_WAY_M:
+                self._whom, self._asked_s = report.name, now_s
+        if not 0 <= now_s - self._asked_s < GIVE_WAY_S:
+            return None
+        if (other := team.by_name.get(self._whom)) is None or other.claim.dock is None:
+            return None
+        (x_m, y_m), (from_x_m, from_y_m) = here_m, other.position_m
+        way_rad = math.atan2(y_m - from_y_m, x_m - from_x_m)
+        out_m = max(0.0, IN_THE_WAY_M - math.dist(here_m, other.position_m))
+        return self._whom, (x_m + out_m * math.cos(way_rad), y_m + out_m * math.sin(way_rad))

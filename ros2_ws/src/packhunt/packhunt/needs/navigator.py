@@ -1,11 +1,14 @@
 """One robot's way to a point: round the map, robots that cannot move, and what its lidar finds."""
 
 import math
+from collections import deque
+from collections.abc import Collection
+from itertools import islice
 
 import numpy as np
 
 from packhunt.core.shapes import RADIUS, X, Y, distance
-from packhunt.floor.routes import BERTH_M, is_clear
+from packhunt.floor.routes import BERTH_M, NO_SHAPES, is_clear
 from packhunt.readings import Floats, Point, Pose
 from packhunt.scenario.fleet import Fleet, Member
 from packhunt.senses.senses import Senses
@@ -18,6 +21,9 @@ EXPLAINED_M = 0.12
 FOUND_CELL_M, FOUND_S, MOST_FOUND = 0.1, 120.0, 2000
 BARRED_S = 15.0
 DETOUR_M = 0.75
+IDLE_MPS = 0.02
+# Whatever holds a robot up for this long, it looks for a way that avoids the spot.
+STALLED_S, PROGRESS_M, STALL_AHEAD_M, MOST_STALLS = 3.0, 0.15, 0.45, 8
 
 
 def _furthest_in_sight(
@@ -25,6 +31,12 @@ def _furthest_in_sight(
 ) -> Point | None:
     ahead = reversed(route[:AHEAD_POINTS])
     return next((m for m in ahead if is_clear(shapes, here_m, m, room_m + BERTH_M / 2)), None)
+
+
+def _dots(points_m: Collection[Point]) -> Floats:
+    dots = np.zeros((len(points_m), 5))
+    dots[:, [X, Y]], dots[:, RADIUS] = np.reshape(list(points_m), (-1, 2)), 0.02
+    return dots
 
 
 class Navigator:
@@ -38,17 +50,29 @@ class Navigator:
         self._barred_s: dict[int, float] = {}
         self._to_m, self._looked_s = (math.inf, math.inf), -math.inf
         self._route: list[Point] | None = None
-        self._waypoint_m = self._to_m
+        self._waypoint_m, self._shuns = self._to_m, True
+        self._stalls_m = deque[Point](maxlen=MOST_STALLS)
+        self._least_left_m, self._gained_s = math.inf, 0.0
+        self._stalled_s = -math.inf
 
     def waypoint_m(self, pose: Pose, to_m: Point, team: Team, now_s: float) -> Point | None:
         """What to head for next. None if there is no way."""
         if to_m != self._to_m or not 0 <= now_s - self._looked_s < LOOK_PERIOD_S:
             self._note_returns(pose, now_s)
-            more, here_m = np.vstack([self._standing(team), self._found()]), pose[:2]
-            shapes, room_m = np.vstack([self._mapped.shapes, more]), self._mapped.room_m
-            if to_m != self._to_m or not self._follow(here_m, shapes, room_m):
-                self._route = self._mapped.among(more).route(here_m, to_m)
-                self._follow(here_m, shapes, room_m)
+            if to_m != self._to_m or now_s - self._looked_s > STALLED_S:
+                self._route, self._least_left_m = None, math.inf
+                self._stalls_m.clear()
+            here_m, room_m = pose[:2], self._mapped.room_m
+            self._watch_progress(here_m, now_s)
+            solid, shunned = np.vstack([self._standing(team), self._found()]), self._shunned(team)
+            known = self._mapped.shapes, solid
+            if not self._follow(here_m, np.vstack([*known, *[shunned] * self._shuns]), room_m):
+                for more in (shunned, NO_SHAPES) if len(shunned) else (shunned,):
+                    self._route = self._mapped.among(np.vstack([solid, more])).route(here_m, to_m)
+                    self._shuns = more is shunned
+                    if self._route:
+                        break
+                self._follow(here_m, np.vstack([*known, more]), room_m)
             self._to_m, self._looked_s = to_m, now_s
         return self._waypoint_m if self._route else None
 
@@ -63,6 +87,9 @@ class Navigator:
         if sum(map(math.dist, [here_m, *route], route)) < 1.1 * math.dist(here_m, to_m) + DETOUR_M:
             return None
         return _furthest_in_sight(here_m, route, routes.shapes, routes.room_m) or route[:4][-1]
+
+    def is_held_up(self, now_s: float) -> bool:
+        return 0 <= now_s - self._stalled_s < STALLED_S
 
     def bar(self, dock: int, now_s: float) -> None:
         """It has found no way to that dock."""
@@ -97,6 +124,23 @@ class Navigator:
         ahead = route[3:AHEAD_POINTS]
         return bool(in_sight_m) and all(distance(shapes, *at_m) > room_m - 0.05 for at_m in ahead)
 
+    def _watch_progress(self, here_m: Point, now_s: float) -> None:
+        if not (route := self._route):
+            return
+        left_m = sum(map(math.dist, [here_m, *route], route))
+        if left_m < self._least_left_m - PROGRESS_M:
+            self._least_left_m, self._gained_s = left_m, now_s
+        elif now_s - self._gained_s > STALLED_S:
+            ahead = (m for m in route[:-1] if math.dist(m, here_m) > STALL_AHEAD_M)
+            self._stalls_m.extend(islice(ahead, 1))
+            self._route, self._least_left_m, self._stalled_s = None, math.inf, now_s
+
+    def _shunned(self, team: Team) -> Floats:
+        """What may yet give way, and is gone round if there is another route."""
+        idle = (j for j, r in enumerate(team.live) if r and abs(r.twist.speed_mps) < IDLE_MPS)
+        discs = self._discs[[2 * j for j in idle if j != self._me]]
+        return np.vstack([discs[discs[:, X] < NOWHERE_M], _dots(self._stalls_m)])
+
     def _standing(self, team: Team) -> Floats:
         robots = (j for j, r in enumerate(team.live) if r is None or r.state == "stopped")
         discs = self._discs[[2 * j + k for j in robots if j != self._me for k in (0, 1)]]
@@ -122,7 +166,4 @@ class Navigator:
             del found_s[next(iter(found_s))]
 
     def _found(self) -> Floats:
-        found = np.zeros((len(self._found_s), 5))
-        found[:, [X, Y]] = np.reshape(list(self._found_s), (-1, 2)) * FOUND_CELL_M
-        found[:, RADIUS] = 0.02
-        return found
+        return _dots([(i * FOUND_CELL_M, j * FOUND_CELL_M) for i, j in self._found_s])

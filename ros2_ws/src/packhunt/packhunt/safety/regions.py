@@ -5,7 +5,7 @@ A lidar stands in for what is not known, but only of things that reach its plane
 
 from typing import NamedTuple
 
-from packhunt.core.shapes import RADIUS
+from packhunt.core.shapes import RADIUS, distance
 from packhunt.description.sight import overhang_m
 from packhunt.readings import Floats
 from packhunt.scenario.fleet import Fleet, Member
@@ -13,6 +13,7 @@ from packhunt.senses.senses import Senses
 from packhunt.team.neighbours import SURE_M, Neighbours, Team
 
 ANYWHERE_M = 100.0
+SPARE_M = 0.4
 
 
 class Regions(NamedTuple):
@@ -33,6 +34,9 @@ class Lookout:
             fleet.index[member.name],
             Regions(fleet.floor.shapes, neighbours.discs),
         )
+        safety, body, speed_mps = fleet.safety, member.body, member.speed_limit_mps
+        stopping_m = speed_mps * (safety.lag_s(body) + speed_mps / (2 * body.braking_mps2))
+        self._reach_m = fleet.room_m(member) + 2 * stopping_m + SPARE_M
 
     def regions(self, team: Team, now_s: float) -> Regions:
         senses, fleet = self._senses, self._fleet
@@ -51,10 +55,18 @@ class Lookout:
                 continue
             if (seen_m := overhang_m(self._member.body, other.body)) is not None:
                 age_s = min(now_s - senses.returns.taken_s, 2 * fleet.safety.scan_timeout_s)
-                berth_m = max(berth_m, seen_m + other.speed_limit_mps * age_s)
+                if own_m > 0 or self._is_within(j, beyond_m + seen_m + self._reach_m):
+                    berth_m = max(berth_m, seen_m + other.speed_limit_mps * age_s)
             elif beyond_m > ANYWHERE_M:
                 waiting_for = waiting_for or other.name
             elif beyond_m:
                 robots = robots.copy() if robots is self._known.robots else robots
                 robots[2 * j : 2 * j + 2, RADIUS] += beyond_m
         return Regions(floor, robots, berth_m, waiting_for)
+
+    def _is_within(self, robot: int, range_m: float) -> bool:
+        """Or one dead robot would narrow every gap on the floor, and shut the way to a dock."""
+        localiser, discs = self._senses.localiser, self._known.robots[2 * robot : 2 * robot + 2]
+        if range_m > ANYWHERE_M or localiser.pose is None or localiser.other:
+            return True
+        return distance(discs, *localiser.pose[:2]) < range_m
