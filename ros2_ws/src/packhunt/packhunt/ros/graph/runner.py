@@ -41,8 +41,8 @@ class _Child:
             self._given_up = True
             return False
         if not self.node.robots or self._restarts == RESTARTS:
-            # A node's own alarm ends it if, its work done, it hangs in teardown.
-            if status not in (0, -signal.SIGALRM) or self.node.robots:
+            # These two are a hang and a crash in teardown, its work done. Any other crash is -11.
+            if status not in (0, -signal.SIGALRM, signal.SIGSEGV) or self.node.robots:
                 raise RunError(f"{ended}; every robot was stopped")
             return True
         if self._restart_s is None:

@@ -1,5 +1,6 @@
 """Spins the nodes of one process until they are done or told to stop."""
 
+import ctypes
 import gc
 import os
 import signal
@@ -68,8 +69,11 @@ def host(
     finally:
         for node in nodes:
             node.close()
-        # All that matters is done. rclpy's teardown has been seen to hang, and must not keep us.
+        # All that matters is done. rclpy's teardown has been seen to hang, and to crash in one
+        # of DDS's threads, where no Python handler can run. The runner forgives both.
         signal.alarm(TEARDOWN_S)
+        libc = ctypes.CDLL(None)
+        libc.signal(signal.SIGSEGV, libc._exit)
         executor.shutdown()
         for node in nodes:
             node.destroy_node()
