@@ -14,6 +14,7 @@ from packhunt.senses.localiser import FROZEN, Localiser
 from packhunt.senses.returns import Returns
 from packhunt.study.stress import draws
 from packhunt.study.stress.search import search
+from packhunt.study.stress.trial import carry_out
 from packhunt.team.neighbours import Neighbours
 
 keep, on_scan = Localiser._keep, Returns.on_scan
@@ -52,13 +53,9 @@ SWITCHES = {
     "empty_scans": [patch.object(Returns, "on_scan", empty_is_open)],
     "repeated_scans": [patch.object(Returns, "on_scan", every_scan_new)],
     "blind_zone": [patch.object(Returns, "on_scan", forgetful)],
-    # These two show only in the trials of a low battery, so every trial is made one.
+    # This shows only in the trials of a low battery, so every trial is made one.
     "routes": [
         patch.object(Navigator, "waypoint_m", lambda self, pose, to_m, *_: to_m),
-        patch.object(draws, "ENERGY_SHARE", 1.0),
-    ],
-    "blocked_docks": [
-        patch.object(Navigator, "barred_docks", lambda *_: ()),
         patch.object(draws, "ENERGY_SHARE", 1.0),
     ],
 }
@@ -69,9 +66,11 @@ def trials_to_fail(name: str, seed: int, most: int) -> str:
         switch.start()
     try:
         trials = chain.from_iterable(search(f"{seed} {batch}", None, 100) for batch in count())
-        for number, (_, verdict) in enumerate(islice(trials, most), 1):
+        for number, (trial, verdict) in enumerate(islice(trials, most), 1):
             if verdict.incident:
-                return f"{number} ({verdict.incident.kind})"
+                patch.stopall()
+                control = "fails" if carry_out(trial, trial.scenario()).incident else "passes"
+                return f"{number} ({verdict.incident.kind}; with the safeguard it {control})"
         return f"none in {most}"
     finally:
         patch.stopall()

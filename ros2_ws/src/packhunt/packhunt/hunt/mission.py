@@ -56,7 +56,7 @@ class Hunt(Mission):
         self._post_m = scenario.fixed_starts_m[name] if scenario.schedule_s else None
         self._state = Input("word from the referee", REFEREE_TIMEOUT_S, HuntState(0, 0, "placing"))
         self._deadlock, self._arrived, self._heard = Deadlock(), True, False
-        self._way = RightOfWay()
+        self._way = RightOfWay(negotiation.fleet.floor.docks_m)
         self._cut_off, self._placed_for, self._paced_s, self._uncharged_s = True, -1, 0.0, 0.0
         self._walled, self._routed_s = bool(scenario.arena.obstacles), -math.inf
         self._via_m: Point | None = None

@@ -1,6 +1,7 @@
 """Notices a robot that is getting nowhere, and has it or another back off."""
 
 import math
+from collections.abc import Sequence
 
 from packhunt.core.messages import Report
 from packhunt.readings import Floats, Point, Pose
@@ -65,21 +66,30 @@ class Deadlock:
 class RightOfWay:
     """A robot with nothing to do clears off for one that is held up on its way to a dock."""
 
-    def __init__(self) -> None:
-        self._whom, self._asked_s = "", -math.inf
+    def __init__(self, docks_m: Sequence[Point]) -> None:
+        self._docks_m, self._whom, self._asked_s = docks_m, "", -math.inf
+        self._cornered_s = -math.inf
 
     def given(self, pose: Pose, team: Team, now_s: float) -> tuple[str, Point] | None:
         """To whom, and where to go."""
         here_m = pose[:2]
+        if 0 <= now_s - self._cornered_s < GIVE_WAY_S:
+            return None
         for report in team.live:
             held_up = report and report.stuck and report.claim.dock is not None
             if report and held_up and math.dist(report.position_m, here_m) < IN_THE_WAY_M:
                 self._whom, self._asked_s = report.name, now_s
         if not 0 <= now_s - self._asked_s < GIVE_WAY_S:
             return None
-        if (other := team.by_name.get(self._whom)) is None or other.claim.dock is None:
+        other = team.by_name.get(self._whom)
+        if not other or other.claim.dock is None or not 0 <= other.claim.dock < len(self._docks_m):
             return None
         (x_m, y_m), (from_x_m, from_y_m) = here_m, other.position_m
         way_rad = math.atan2(y_m - from_y_m, x_m - from_x_m)
         out_m = max(0.0, IN_THE_WAY_M - math.dist(here_m, other.position_m))
-        return self._whom, (x_m + out_m * math.cos(way_rad), y_m + out_m * math.sin(way_rad))
+        to_m = x_m + out_m * math.cos(way_rad), y_m + out_m * math.sin(way_rad)
+        dock_m = self._docks_m[other.claim.dock]
+        if math.dist(to_m, dock_m) < min(NEIGHBOUR_M, math.dist(here_m, dock_m)):
+            self._cornered_s = now_s  # It would be herded onto the very dock.
+            return None
+        return self._whom, to_m
