@@ -65,6 +65,10 @@ def is_clear(shapes: Table, from_m: Pair, to_m: Pair, room_m: float) -> bool:
     return True
 
 
+def route_length_m(from_m: Point, route: list[Point]) -> float:
+    return sum(map(math.dist, [from_m, *route], route))
+
+
 class Routes:
     """For robots whose centres must keep `room_m` from everything, within two corners."""
 
@@ -102,7 +106,7 @@ class Routes:
 
     def length_m(self, from_m: Point, to_m: Point) -> float:
         points_m = self.route(from_m, to_m)
-        return sum(map(math.dist, [from_m, *points_m], points_m)) if points_m else math.inf
+        return route_length_m(from_m, points_m) if points_m else math.inf
 
     def _node(self, point_m: Point) -> int:
         cell = np.rint(np.subtract(point_m, self._corners_m[0]) / self._cell_m).astype(int)

@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from packhunt.core.shapes import RADIUS, X, Y, distance
-from packhunt.floor.routes import BERTH_M, NO_SHAPES, is_clear
+from packhunt.floor.routes import BERTH_M, NO_SHAPES, is_clear, route_length_m
 from packhunt.readings import Floats, Point, Pose
 from packhunt.scenario.fleet import Fleet, Member
 from packhunt.senses.senses import Senses
@@ -84,7 +84,7 @@ class Navigator:
         to_m = round(to_m[0] * 2) / 2, round(to_m[1] * 2) / 2  # So that one plan serves a while.
         if not (route := routes.route(here_m, to_m)):
             return None
-        if sum(map(math.dist, [here_m, *route], route)) < 1.1 * math.dist(here_m, to_m) + DETOUR_M:
+        if route_length_m(here_m, route) < 1.1 * math.dist(here_m, to_m) + DETOUR_M:
             return None
         return _furthest_in_sight(here_m, route, routes.shapes, routes.room_m) or route[:4][-1]
 
@@ -127,7 +127,7 @@ class Navigator:
     def _watch_progress(self, here_m: Point, now_s: float) -> None:
         if not (route := self._route):
             return
-        left_m = sum(map(math.dist, [here_m, *route], route))
+        left_m = route_length_m(here_m, route)
         if left_m < self._least_left_m - PROGRESS_M:
             self._least_left_m, self._gained_s = left_m, now_s
         elif now_s - self._gained_s > STALLED_S:

@@ -34,8 +34,7 @@ class Lookout:
             fleet.index[member.name],
             Regions(fleet.floor.shapes, neighbours.discs),
         )
-        safety, body, speed_mps = fleet.safety, member.body, member.speed_limit_mps
-        stopping_m = speed_mps * (safety.lag_s(body) + speed_mps / (2 * body.braking_mps2))
+        stopping_m = fleet.safety.stopping_m(member.body, member.speed_limit_mps)
         self._reach_m = fleet.room_m(member) + 2 * stopping_m + SPARE_M
 
     def regions(self, team: Team, now_s: float) -> Regions:

@@ -26,6 +26,9 @@ class Safety(Section):
         """`reaction_s` covers motors of the usual response. Slower ones coast for longer."""
         return self.reaction_s + max(0.0, body.response_s - USUAL_RESPONSE_S)
 
+    def stopping_m(self, body: RobotType, speed_mps: float) -> float:
+        return speed_mps * (self.lag_s(body) + speed_mps / (2 * body.braking_mps2))
+
     def stray_m(self, body: RobotType) -> float:
         """How far a gait can take a robot off its course before a new command acts."""
         return math.hypot(body.forward_error_mps, body.sideways_error_mps) * self.reaction_s

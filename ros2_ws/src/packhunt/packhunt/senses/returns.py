@@ -111,7 +111,7 @@ class Returns(Input[Floats]):
         self._radius_m, self._bumps = body.radius_m, deque[tuple[float, Floats]](maxlen=50)
         self._sure, self._raw, self._raw_at = 0, b"", ORIGIN
         if lidar:
-            stopping_m = speed_mps * (safety.lag_s(body) + speed_mps / (2 * body.braking_mps2))
+            stopping_m = safety.stopping_m(body, speed_mps)
             needed_m = 2 * stopping_m + speed_mps * safety.scan_timeout_s
             mount = Mount.array(
                 x_m=lidar.offset_m[0],
