@@ -75,6 +75,10 @@ class Field:
         object.__setattr__(self, "obstacles", frozenset((x, y) for x, y in self.obstacles))
 
     @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
+
+    @property
     def centre(self) -> Cell:
         return self.width // 2, self.height // 2
 
@@ -91,7 +95,7 @@ class Field:
 
     def edge_distances(self, x: float, y: float) -> tuple[float, float, float, float]:
         """Cells from (x, y) to the edge cell in each of `DIRECTIONS`."""
-        return edge_distances(x, y, (self.width, self.height))
+        return edge_distances(x, y, self.size)
 
     def edge(self, side: int) -> list[Cell]:
         """The cells along one edge."""

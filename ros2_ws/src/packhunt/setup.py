@@ -10,7 +10,8 @@ setup(
     packages=find_packages(),
     package_data={
         "packhunt": [
-            "scenarios/*",
+            "scenarios/*.yaml",
+            "scenarios/maps/*",
             "studies/*",
             "urdf/*",
             "bags/page/*",

@@ -45,6 +45,8 @@ class Goal(Message):
     """Legs hang limp without it."""
     being_placed: bool = False
     """Someone is standing the robots at their starts, which undoes a fall."""
+    via_m: Point | None = None
+    """Where a hunt or a flight goes by routes: the next point of its own."""
 
 
 @dataclass(slots=True)

@@ -40,15 +40,37 @@ class ObstacleFacts:
     mapped: bool = True
 
 
+Box = tuple[float, float, float, float]
+"""Its middle, and half of each side."""
+
+
+@dataclass(frozen=True)
+class MapFacts:
+    """All beyond the corners is wall too."""
+
+    corners_m: tuple[Point, Point]
+    walls_m: tuple[Box, ...]
+
+
 @dataclass(frozen=True)
 class ArenaFacts:
-    """The field runs from the origin to `cells` times `cell_m`; walls stand one cell outside."""
+    """A map, or a field from the origin to `cells` times `cell_m` with walls one cell outside."""
 
     cells: tuple[int, int]
     cell_m: float
     obstacles: tuple[ObstacleFacts, ...] = ()
     docks_m: tuple[Point, ...] = ()
     geofence_m: tuple[Point, Point] | None = None
+    map: MapFacts | None = None
+    keepout_m: tuple[Box, ...] = ()
+    has_edge: bool = True
+    """Into which the prey escapes."""
+
+    @property
+    def corners_m(self) -> tuple[Point, Point]:
+        """Of the outer walls."""
+        x_m, y_m = ((cells + 1) * self.cell_m for cells in self.cells)
+        return self.map.corners_m if self.map else ((-self.cell_m, -self.cell_m), (x_m, y_m))
 
 
 @dataclass(frozen=True)

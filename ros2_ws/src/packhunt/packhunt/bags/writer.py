@@ -236,7 +236,10 @@ def _pursuit_setting(scenario: PursuitScenario) -> Setting:
         )
         for robot in scenario.robots
     )
-    arena = TypeAdapter(ArenaFacts).validate_python(scenario.arena.model_dump())
+    grid, zones_m = scenario.arena.grid, scenario.arena.zones[:, :4].round(4).tolist()
+    drawn = grid and {"corners_m": grid.corners_m, "walls_m": grid.walls[:, :4].round(4).tolist()}
+    more = {"map": drawn, "keepout_m": zones_m, "has_edge": scenario.is_paper_game}
+    arena = TypeAdapter(ArenaFacts).validate_python(scenario.arena.model_dump() | more)
     return Setting("pursuit", robots, arena, schedule_s=scenario.schedule_s)
 
 

@@ -39,7 +39,7 @@ Policy = Annotated[
     str | None,
     typer.Option(
         help="In place of the scenario's: a team file, a .py file, default, untrained, "
-        "scripted-sides, pure-pursuit or constant-bearing."
+        "chase, best-script, scripted-sides, pure-pursuit or constant-bearing."
     ),
 ]
 Pictures = Annotated[
@@ -97,6 +97,7 @@ def run(
         )
         nodes, loaded, network = plan(request), load_run(request), network_for(request)
         check_outputs(loaded, nodes, pictures, record)
+    print_notes(loaded)
     stderr.print(network.notice)
     results: list[Any] = []
     elapsed_s, said = (0.0, 0.0), ""
@@ -149,6 +150,7 @@ def evaluate(
         loaded = load_checked(request)
         check_outputs(loaded, None, pictures)
         loop = loop_for(loaded, seed, pictures is not None)
+    print_notes(loaded)
     results: list[Any] = []
     gc.freeze()
     gc.set_threshold(100_000)  # A tick makes many objects and no cycles.
@@ -161,6 +163,13 @@ def evaluate(
         with setbacks.held():
             save_all(robot.pilot.learner for robot in loop.robots)
     _finish(loaded, results, elapsed_s, setbacks, pictures, as_json)
+
+
+def print_notes(scenario: "AnyScenario") -> None:
+    from packhunt.scenario.floor_checks import notes
+
+    for note in notes(scenario) if scenario.kind == "pursuit" else ():
+        stderr.print(f"note: {note}")
 
 
 def check_outputs(

@@ -23,6 +23,10 @@ Table = Annotated[Floats, numba.f8[:, ::1]]
 Pair = Annotated[readings.Point, numba.types.UniTuple(numba.f8, 2)]
 Triple = Annotated[readings.Vector, numba.types.UniTuple(numba.f8, 3)]
 Ranges = Annotated[NDArray[np.float32], numba.f4[::1]]
+Field = Annotated[NDArray[np.float32], numba.f4[:, ::1]]
+Mask = Annotated[NDArray[np.bool_], numba.b1[:, ::1]]
+Indices = Annotated[NDArray[np.int32], numba.i4[::1]]
+Labels = Annotated[NDArray[np.int32], numba.i4[:, ::1]]
 
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -55,9 +59,19 @@ class Record:
 
 def compiled(function: F) -> F:
     """It can allocate nothing, and so counts no references."""
+    return _built(function, _nrt=False)
+
+
+def allocating(function: F) -> F:
+    return _built(function)
+
+
+def _built(function: F, **options: bool) -> F:
     given = (kind for name, kind in get_annotations(function).items() if name != "return")
     njit: Any = numba.njit
-    return cast(F, njit(tuple(map(_numba_type, given)), cache=True, _nrt=False)(function))
+    return cast(
+        F, njit(tuple(map(_numba_type, given)), cache=True, nogil=True, **options)(function)
+    )
 
 
 def bound(function: Callable[..., T], *arrays: Any) -> Callable[..., T]:
@@ -67,8 +81,7 @@ def bound(function: Callable[..., T], *arrays: Any) -> Callable[..., T]:
     """
     dispatcher: Any = function
     (types,) = dispatcher.signatures
-    given = tuple(_array_type(a.dtype, a.ndim, a.flags.c_contiguous) for a in arrays)
-    if given != types[: len(arrays)]:
+    if tuple(map(_type_of, arrays)) != types[: len(arrays)]:
         raise TypeError(f"{function.__name__} takes {types}")
     return partial(dispatcher.get_overload(types), *arrays)
 
@@ -76,6 +89,14 @@ def bound(function: Callable[..., T], *arrays: Any) -> Callable[..., T]:
 def inlined(function: F) -> F:
     """Plain Python that compiled code may call too. It costs nothing until then."""
     return register_jitable(forceinline=True, _nrt=False)(function)
+
+
+def _type_of(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return numba.types.BaseTuple.from_types(list(map(_type_of, value)), type(value))
+    if isinstance(value, np.ndarray):
+        return _array_type(value.dtype, value.ndim, value.flags.c_contiguous)
+    return numba.typeof(value)
 
 
 @cache  # numba.typeof takes longer over a record than the rest of a robot's set-up.
@@ -99,4 +120,7 @@ def _numba_type(kind: Any) -> Any:
         return kind.__metadata__[0]
     if issubclass(kind, Record):
         return numba.from_dtype(_dtype(kind))[::1]
+    if issubclass(kind, tuple):  # A NamedTuple.
+        fields = get_annotations(kind).values()
+        return numba.types.BaseTuple.from_types(list(map(_numba_type, fields)), kind)
     return numba.typeof(kind())

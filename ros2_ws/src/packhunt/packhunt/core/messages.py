@@ -82,6 +82,11 @@ class Report(Message):
     """Of those that others do not hear."""
     barred_docks: tuple[int, ...] = ()
     """It has no way to these."""
+    way_m: tuple[Point, ...] = ()
+    """The start of its route, while it is held up and asks others to clear that."""
+    yields_to: str = ""
+    cornered: bool = False
+    """It can give way only by getting out first."""
 
     @property
     def position_m(self) -> Point:

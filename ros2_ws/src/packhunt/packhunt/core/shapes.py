@@ -5,7 +5,7 @@ A shape is a row of five numbers. A disc has no half sizes, and a plain box no r
 
 import math
 
-from packhunt.core.compiled import Row, Table, compiled, inlined
+from packhunt.core.compiled import Pair, Row, Table, compiled, inlined
 
 X, Y, HALF_X, HALF_Y, RADIUS = range(5)
 
@@ -42,8 +42,43 @@ def distance(shapes: Table, x_m: float, y_m: float) -> float:
     """From a point to the nearest of the shapes."""
     least_m = math.inf
     for index in range(len(shapes)):
-        least_m = min(least_m, nearest(shapes, index, x_m, y_m)[0])
+        if not is_beyond(shapes, index, x_m, y_m, least_m):
+            least_m = min(least_m, nearest(shapes, index, x_m, y_m)[0])
     return least_m
+
+
+@compiled
+def distances(shapes: Table, points_m: Table, found_m: Row) -> None:
+    for row in range(len(points_m)):
+        found_m[row] = distance(shapes, points_m[row, 0], points_m[row, 1])
+
+
+@compiled
+def gather(shapes: Table, x_m: float, y_m: float, reach_m: float, found: Table) -> int:
+    """Copies those within reach, and some that are only just beyond it. Returns how many."""
+    count = 0
+    for index in range(len(shapes)):
+        if not is_beyond(shapes, index, x_m, y_m, reach_m):
+            for column in range(5):
+                found[count, column] = shapes[index, column]
+            count += 1
+    return count
+
+
+@compiled
+def is_hidden(shapes: Table, from_m: Pair, to_m: Pair) -> bool:
+    """Whether any shape lies on the line between two points, or within a centimetre of it."""
+    dx_m, dy_m = to_m[0] - from_m[0], to_m[1] - from_m[1]
+    length_m = math.sqrt(dx_m * dx_m + dy_m * dy_m)
+    for index in range(len(shapes)):
+        along_m = length_m if is_beyond(shapes, index, from_m[0], from_m[1], length_m) else 0.0
+        while along_m < length_m:
+            share = along_m / length_m
+            away_m = nearest(shapes, index, from_m[0] + share * dx_m, from_m[1] + share * dy_m)[0]
+            if away_m < 0.01:
+                return True
+            along_m += away_m
+    return False
 
 
 @compiled

@@ -2,20 +2,23 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
 from packhunt.core import shapes
 from packhunt.floor.routes import Routes
-from packhunt.readings import Point
+from packhunt.readings import Floats, Point
 
 DOCK_RADIUS_M = 0.12
-Shapes = Sequence[Sequence[float]]
+Shapes = Sequence[Sequence[float]] | Floats
 
 
 class Floor:
-    """`corners_m` hold all of it. An obstacle without a height is as tall as any lidar."""
+    """`corners_m` hold all of it. An obstacle without a height is as tall as any lidar.
+
+    The fence and the keep-out zones stop no body and no beam, but no robot may cross them.
+    """
 
     def __init__(
         self,
@@ -24,19 +27,17 @@ class Floor:
         fence: Shapes = (),
         obstacles: Sequence[tuple[Sequence[float], float | None]] = (),
         docks_m: Sequence[Point] = (),
+        zones: Shapes = (),
     ) -> None:
         self.corners_m, self.docks_m = corners_m, docks_m
-        self.fence = np.array(fence, float).reshape(-1, 5)
-        self.shapes = np.array([*walls, *fence, *(row for row, _ in obstacles)], float).reshape(
-            -1, 5
-        )
+        self.fence = _stacked(fence, zones)
+        self.shapes = _stacked(walls, self.fence, [row for row, _ in obstacles])
         """All that a robot must keep clear of."""
         self.names = ["a wall"] * len(walls) + ["the geofence"] * len(fence)
-        self.names += ["an obstacle"] * len(obstacles)
+        self.names += ["a keep-out zone"] * len(zones) + ["an obstacle"] * len(obstacles)
         heights_m = [height_m or math.inf for _, height_m in obstacles]
-        self.heights_m = np.array([math.inf] * len(walls) + [0.0] * len(fence) + heights_m)
-        self.routes = cache(self._routes)
-        """For robots whose centres keep that much room."""
+        self.heights_m = np.array([math.inf] * len(walls) + [0.0] * len(self.fence) + heights_m)
+        self._key = self.shapes.tobytes()
 
     def is_outside_fence(self, x_m: float, y_m: float) -> bool:
         return len(self.fence) > 0 and shapes.distance(self.fence, x_m, y_m) < 0
@@ -47,5 +48,15 @@ class Floor:
             x0_m - beyond_m <= x_m <= x1_m + beyond_m and y0_m - beyond_m <= y_m <= y1_m + beyond_m
         )
 
-    def _routes(self, room_m: float) -> Routes:
-        return Routes(self.shapes, self.corners_m, room_m)
+    def routes(self, room_m: float) -> Routes:
+        """For robots whose centres keep that much room. Equal floors share them."""
+        return _routes(self._key, self.corners_m, room_m)
+
+
+@lru_cache(maxsize=16)
+def _routes(rows: bytes, corners_m: tuple[Point, Point], room_m: float) -> Routes:
+    return Routes(np.frombuffer(rows).reshape(-1, 5).copy(), corners_m, room_m)
+
+
+def _stacked(*parts: Shapes) -> Floats:
+    return np.vstack([np.array(part, float).reshape(-1, 5) for part in parts])

@@ -2,7 +2,8 @@
 
 import math
 
-from packhunt.hunt.pilot import Course, Pilot
+from packhunt.hunt.pilot import Pilot
+from packhunt.hunt.steering import Course
 from packhunt.messages import Goal
 from packhunt.readings import Point
 

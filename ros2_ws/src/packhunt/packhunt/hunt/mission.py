@@ -1,16 +1,21 @@
 """The hunt as a supervisor's mission: from a robot's claim to its pilot's goal."""
 
 import math
+from typing import TYPE_CHECKING, Any
 
 from packhunt.core.inputs import Input
 from packhunt.core.messages import NO_CLAIM, Intent, Report
 from packhunt.floor.floor import DOCK_RADIUS_M
-from packhunt.hunt.capture import SIDES
+from packhunt.hunt.capture import FourSides
+from packhunt.hunt.closing import Closing
+from packhunt.hunt.packs import Packs
 from packhunt.hunt.sides import Sides
+from packhunt.hunt.users import UsersError
 from packhunt.messages import Goal, HuntState
-from packhunt.needs.deadlock import Deadlock, RightOfWay
+from packhunt.needs.deadlock import Deadlock
 from packhunt.needs.hierarchy import Feature, Ruling
 from packhunt.needs.mission import Mission
+from packhunt.needs.right_of_way import AT_LAY_BY_M
 from packhunt.needs.supervisor import Supervisor
 from packhunt.readings import CONTROL_PERIOD_S, Point, Pose
 from packhunt.scenario.fleet import Fleet
@@ -19,20 +24,41 @@ from packhunt.senses.surroundings import Surroundings
 from packhunt.team.negotiation import Negotiation
 from packhunt.team.neighbours import Team
 
+if TYPE_CHECKING:
+    from packhunt.hunt.evader import Evader
+    from packhunt.hunt.stalker import Stalker
+
 REFEREE_TIMEOUT_S = 1.0
 NO_WAY = "finding no clear way to"
 UNCHARGED_S = 3.0
-ROUTE_PERIOD_S = 0.5
 AT_POST_M = 0.15
 AT_START_M = 0.04
-# A pack that has ringed a prey which is pinned against an obstacle stands off, to let it out.
-RING_CELLS, PINNED_M, STALEMATE_S, STAND_OFF_M, STAND_OFF_S = 2.5, 0.25, 7.0, 0.5, 6.0
+# A tactic's place may be this far from the nearest at which the robot fits.
+SLACK_M = 0.8
+# A predator this near its prey gives way to nobody, and is not stuck.
+AT_PREY_M = 0.2
 _NO_HUNT = HuntState(0.0, 0, "over")
-_SIDES = list(SIDES.items())
 
 
 def negotiation_for(scenario: PursuitScenario, fleet: Fleet) -> Negotiation:
-    return Negotiation(fleet, Sides(scenario))
+    rule = scenario.rule
+    return Negotiation(
+        fleet, Sides(scenario, rule) if isinstance(rule, FourSides) else Packs(scenario)
+    )
+
+
+def mind_for(scenario: PursuitScenario, name: str, seed: int) -> "Stalker | Evader | None":
+    """None where its pilot does the thinking. Only then is none of this compiled."""
+    robot = scenario.robot(name)
+    if robot.role == "predator" and not isinstance(scenario.rule, FourSides):
+        from packhunt.hunt.stalker import Stalker
+
+        return Stalker(scenario, robot)
+    if robot.role == "prey" and scenario.prey_goes_by_routes:
+        from packhunt.hunt.evader import Evader
+
+        return Evader(scenario, robot, seed)
+    return None
 
 
 class Hunt(Mission):
@@ -44,25 +70,32 @@ class Hunt(Mission):
     )
     always_commands = True
 
-    def __init__(self, scenario: PursuitScenario, name: str, negotiation: Negotiation) -> None:
+    def __init__(
+        self, scenario: PursuitScenario, name: str, negotiation: Negotiation, seed: int = 0
+    ) -> None:
         super().__init__()
         self.goal = Goal(0.0)
         self.shortfall = False
         """Its pack lacks a hunter, or another robot claims its side."""
         self.exploration = scenario.learning.exploration_in(0)
         self.inputs["/hunt"] = self._on_referee
-        self._scenario, self._rule, self._negotiation = scenario, scenario.capture, negotiation
+        self._scenario, self._negotiation = scenario, negotiation
         self._name, self._me = name, negotiation.fleet.index[name]
         self._post_m = scenario.fixed_starts_m[name] if scenario.schedule_s else None
         self._state = Input("word from the referee", REFEREE_TIMEOUT_S, HuntState(0, 0, "placing"))
         self._deadlock, self._arrived, self._heard = Deadlock(), True, False
-        self._way = RightOfWay(negotiation.fleet.floor.docks_m)
         self._cut_off, self._placed_for, self._paced_s, self._uncharged_s = True, -1, 0.0, 0.0
-        self._walled, self._routed_s = bool(scenario.arena.obstacles), -math.inf
-        self._via_m: Point | None = None
         self._around = Surroundings(negotiation.neighbours.discs, self._me)
-        self._pinned_m, self._pinned_s, self._stand_off_s = (math.inf, math.inf), 0.0, -math.inf
         self.supervisor = Supervisor(negotiation.fleet, name, self, negotiation.neighbours)
+        self.mind: Any = mind_for(scenario, name, seed)
+        self._began_s, self._closing, rule = 0.0, None, scenario.rule
+        if isinstance(rule, FourSides):
+            walled = scenario.arena.obstacles or scenario.arena.map or scenario.arena.keepout
+            self._closing = Closing(rule, self.supervisor.navigator if walled else None)
+        else:
+            self._near_m = rule.within_m + 2 * scenario.widest_m + AT_PREY_M
+        if not scenario.is_paper_game:
+            _ = self.supervisor.navigator.routes  # So that no control tick waits for them.
 
     def is_cut_off(self, team: Team, now_s: float) -> bool:
         self._heard = not self._state.fault(now_s)
@@ -94,8 +127,9 @@ class Hunt(Mission):
                 )
                 goal.pose = pose
             me = team.live[self._me]
+            content = self._arrived or self._name in team.let_through
             if refuge_m := self._deadlock.refuge_m(
-                pose, self._arrived, goal.nearby, me, team, self._paced_s
+                pose, content, goal.nearby, me, team, self._paced_s
             ):
                 self.goal = goal = Goal(now_s, "go", pose, refuge_m, nearby=goal.nearby)
                 words = "backing off"
@@ -110,6 +144,8 @@ class Hunt(Mission):
     def _on_referee(self, state: HuntState, now_s: float) -> None:
         if state.number != self._state.value.number:
             self.exploration = self._scenario.learning.exploration_in(state.number)
+        if (state.number, state.phase) != (self._state.value.number, self._state.value.phase):
+            self._began_s = now_s
         self._state.update(state, now_s)
         if self._me < len(state.placed_at) and state.number != self._placed_for:
             self._placed_for = state.number
@@ -125,29 +161,29 @@ class Hunt(Mission):
         return by_hand and state.phase != "running"
 
     def _choose(self, goal: Goal, intent: Intent, state: HuntState, pose: Pose, team: Team) -> str:
-        claim, docks_m = self.claim, self.supervisor.fleet.floor.docks_m
-        if claim.target and (prey := team.by_name.get(claim.target)):
-            return self._hunt(goal, prey, team.working_on.get(prey.name, []), pose)
-        if self._name in state.loose:
-            goal.task, goal.predators_m = "flee", team.places_m(self._negotiation.workers)
-            return "fleeing"
+        claim = self.claim
+        try:
+            if claim.target and (prey := team.by_name.get(claim.target)):
+                return self._hunt(goal, prey, pose, team)
+            if self._name in state.loose:
+                return self._flee(goal, pose, team)
+        except UsersError as error:
+            goal.task = "wait"
+            return f"standing, since {error}"
         if claim.dock is not None:
             return self._dock(goal, claim.dock, pose, team)
         start_m = state.starts_m[self._me] if self._me < len(state.starts_m) else self._post_m
-        if start_m is not None and intent == "charge" and not docks_m:
+        if start_m is not None and intent == "charge" and not self.supervisor.fleet.floor.docks_m:
             words = self._errand(
                 goal, start_m, AT_POST_M, "its start for a battery swap", pose, team
             )
-            self.parked = self._arrived
+            self.parked = words.startswith("at ")
             return words
         if state.starts_m and start_m is not None and state.phase == "placing":
             return self._errand(goal, start_m, AT_START_M, "its start", pose, team)
-        if way := self._way.given(pose, team, goal.time_s):
-            goal.task, (whom, goal.target_m) = "go", way
-            return f"making way for {whom}"
         if self._post_m is not None:
             return self._errand(goal, self._post_m, AT_POST_M, "its post", pose, team)
-        return "waiting"
+        return self._make_way(goal, True, pose, team) or "waiting"
 
     def _dock(self, goal: Goal, dock: int, pose: Pose, team: Team) -> str:
         supervisor, senses = self.supervisor, self.supervisor.senses
@@ -155,7 +191,11 @@ class Hunt(Mission):
         words = self._errand(goal, dock_m, DOCK_RADIUS_M / 2, f"dock {dock + 1}", pose, team)
         if words.startswith(NO_WAY):
             supervisor.navigator.bar(dock, goal.time_s)
-        if not self._arrived or senses.battery.value.charging or not senses.localiser.other:
+        if (
+            not words.startswith("at ")
+            or senses.battery.value.charging
+            or not senses.localiser.other
+        ):
             self._uncharged_s = goal.time_s
         elif goal.time_s - self._uncharged_s > UNCHARGED_S:  # So it is not where it thinks.
             senses.localiser.prefer_other()
@@ -165,45 +205,64 @@ class Hunt(Mission):
     def _errand(
         self, goal: Goal, to_m: Point, within_m: float, name: str, pose: Pose, team: Team
     ) -> str:
-        if math.dist(pose[:2], to_m) < within_m:
+        there = math.dist(pose[:2], to_m) < within_m
+        stays = there and (
+            self.claim.dock is not None or self.supervisor.senses.battery.value.charging
+        )
+        if not stays and (words := self._make_way(goal, there, pose, team)):
+            return words
+        if there:
             return f"at {name}"
-        waypoint_m = self.supervisor.navigator.waypoint_m(pose, to_m, team, goal.time_s)
-        # With no way it still tries: what bars it may be only a guess at where a robot is.
-        goal.task, goal.target_m, self._arrived = "go", waypoint_m or to_m, False
-        return f"going to {name}" if waypoint_m else f"{NO_WAY} {name}"
+        goal.target_m, found = self.supervisor.navigator.waypoint_m(pose, to_m, team, goal.time_s)
+        goal.task, self._arrived = "go", False
+        return f"going to {name}" if found else f"{NO_WAY} {name}"
 
-    def _hunt(self, goal: Goal, prey: Report, pack: list[Report], pose: Pose) -> str:
-        rule, (_, side, _, covering), here_m = self._rule, self.claim, pose[:2]
-        assert prey.pose is not None and side is not None
-        (x_m, y_m, yaw_rad), speed_mps = prey.pose, prey.twist.speed_mps
-        prey_m, ring_m = (x_m, y_m), RING_CELLS * rule.cell_m
-        mates_m, sides, ringing = [], {side}, math.dist(here_m, prey_m) < ring_m and 1
-        for mate in pack:
-            if mate.name != self._name and mate.pose:
-                mates_m.append(mate.pose[:2])
-                sides.add(mate.claim.role or 0)
-                ringing += ringing and math.dist(mates_m[-1], prey_m) < ring_m
-        goal.task, goal.target_m, goal.side, goal.predators_m = "hunt", prey_m, side, tuple(mates_m)
+    def _make_way(self, goal: Goal, idle: bool, pose: Pose, team: Team) -> str | None:
+        way, me = self.supervisor.right_of_way, team.live[self._me]
+        if not (me and (team.asking or way.whom)):
+            return None
+        if not (to_m := way.lay_by_m(me, idle, team, goal.time_s)):
+            return None
+        goal.task, goal.target_mps = "wait", (0.0, 0.0)
+        if math.dist(pose[:2], to_m) > AT_LAY_BY_M:
+            goal.target_m = self.supervisor.navigator.waypoint_m(pose, to_m, team, goal.time_s)[0]
+            goal.task, self._arrived = "go", False
+        return f"making way for {way.whom}"
+
+    def _hunt(self, goal: Goal, prey: Report, pose: Pose, team: Team) -> str:
+        assert prey.pose is not None
+        (x_m, y_m, yaw_rad), speed_mps, here_m = prey.pose, prey.twist.speed_mps, pose[:2]
+        mates = [mate for mate in team.working_on.get(prey.name, ()) if mate.name != self._name]
+        goal.task, goal.target_m = "hunt", (x_m, y_m)
         goal.target_mps = speed_mps * math.cos(yaw_rad), speed_mps * math.sin(yaw_rad)
-        self._arrived = math.dist(here_m, rule.side_m(prey_m, side)) < rule.cell_m / 2
-        self.shortfall = len(sides) < rule.pack_size or len(mates_m) >= rule.pack_size + covering
-        verb, (name, (dx, dy)) = "covering" if covering else "hunting", _SIDES[side]
-        if self._stands_off(prey_m, ringing >= rule.pack_size, self._paced_s):
-            verb, goal.target_m = "flushing", (x_m + STAND_OFF_M * dx, y_m + STAND_OFF_M * dy)
-        elif self._walled and (via_m := self._way_round_m(here_m, prey_m, goal.time_s)):
-            goal.task, goal.target_m, goal.target_mps = "go", via_m, (0.0, 0.0)
-        return f"{verb} {prey.name} from the {name}"
+        goal.predators_m = tuple([mate.position_m for mate in mates])
+        if closing := self._closing:
+            words = closing.close(goal, self.claim, prey.name, mates, here_m, self._paced_s)
+            self._arrived, self.shortfall = closing.arrived, closing.shortfall
+            return words
+        self.shortfall = len(mates) + 1 < self._scenario.rule.pack_size
+        me = team.live[self._me] or Report(self._name, goal.time_s, "ready", pose)
+        to_m = self.mind.target_m(me, prey, mates, goal.time_s - self._began_s)
+        there, near = (
+            math.dist(here_m, to_m) < AT_POST_M,
+            math.dist(here_m, (x_m, y_m)) < self._near_m,
+        )
+        if not near and (yielding := self._make_way(goal, there, pose, team)):
+            return yielding
+        goal.via_m = self.supervisor.navigator.waypoint_m(pose, to_m, team, goal.time_s, SLACK_M)[0]
+        self._arrived, choice = there or near, self.mind.choice
+        return f"hunting {prey.name}: {choice.name}" + f" ({choice.why})" * bool(choice.why)
 
-    def _way_round_m(self, here_m: Point, prey_m: Point, now_s: float) -> Point | None:
-        """Where the prey is behind more than a pilot's own steering gets round."""
-        if not 0 <= now_s - self._routed_s < ROUTE_PERIOD_S:
-            self._routed_s = now_s
-            self._via_m = self.supervisor.navigator.detour_m(here_m, prey_m)
-        return self._via_m
-
-    def _stands_off(self, prey_m: Point, ringed: bool, now_s: float) -> bool:
-        if not ringed or math.dist(prey_m, self._pinned_m) > PINNED_M or now_s < self._pinned_s:
-            self._pinned_m, self._pinned_s = prey_m, now_s
-        elif now_s - self._pinned_s > STALEMATE_S:
-            self._stand_off_s = self._pinned_s = now_s
-        return 0 <= now_s - self._stand_off_s < STAND_OFF_S
+    def _flee(self, goal: Goal, pose: Pose, team: Team) -> str:
+        workers, now_s = self._negotiation.workers, goal.time_s
+        goal.task, goal.predators_m = "flee", team.places_m(workers)
+        if self.mind:
+            me = team.live[self._me] or Report(self._name, now_s, "ready", pose)
+            predators = [report for report in team.live if report and report.name in workers]
+            to_m = self.mind.target_m(me, predators, now_s - self._began_s)
+            navigator = self.supervisor.navigator
+            goal.via_m, navigator.way_m = (
+                navigator.waypoint_m(pose, to_m, team, now_s, SLACK_M)[0],
+                (),
+            )
+        return "fleeing"

@@ -9,6 +9,7 @@ from falcon_pkg.team import SHIPPED
 from packhunt.core.errors import InputError
 from packhunt.core.files import check_folder
 from packhunt.hunt.baselines import ConstantBearing, PurePursuit
+from packhunt.hunt.capture import FourSides
 from packhunt.hunt.controller import PolicyController
 from packhunt.hunt.learning import Learner
 from packhunt.hunt.pilot import Pilot
@@ -18,17 +19,27 @@ from packhunt.scenario.base import KeyProblem
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 
 GUIDANCE_LAWS = {"pure-pursuit": PurePursuit, "constant-bearing": ConstantBearing}
-NAMED_POLICIES = [*SHIPPED, "untrained", "scripted-sides", *GUIDANCE_LAWS]
+SCRIPTED_TACTICS = ("chase", "best-script")
+NAMED_POLICIES = [*SHIPPED, "untrained", "scripted-sides", *GUIDANCE_LAWS, *SCRIPTED_TACTICS]
 
 
 def make_pilot(scenario: PursuitScenario, robot: Robot, seed: int) -> Pilot:
     if robot.role == "prey":
-        return (Prey if scenario.prey_behaviour == "paper" else GridPrey)(scenario, robot, seed)
+        if scenario.prey_goes_by_routes:
+            return Pilot(scenario, robot)
+        return (Prey if scenario.behaviour == "paper" else GridPrey)(scenario, robot, seed)
     if scenario.policy.endswith(".py"):
         return _outside_pilot(scenario, robot)
     if scenario.policy in GUIDANCE_LAWS:
         return GUIDANCE_LAWS[scenario.policy](scenario, robot)
-    if scenario.policy == "scripted-sides":
+    if not isinstance(scenario.rule, FourSides):
+        if scenario.policy not in ("default", *SCRIPTED_TACTICS):
+            advice = "use default, chase, best-script or a .py file, or set `capture: sides`"
+            raise KeyProblem("policy", f"{scenario.policy} closes four sides; {advice}")
+        return Pilot(scenario, robot)
+    if scenario.policy == "chase":
+        return PurePursuit(scenario, robot)
+    if scenario.policy in ("scripted-sides", "best-script"):
         return Predator(scenario, robot, ScriptedSides())
     team = _load_team(scenario)
     learner = Learner(scenario, robot, team, seed) if scenario.learning.enabled else None
@@ -46,15 +57,19 @@ def check_learning(scenario: PursuitScenario) -> None:
 
 def _outside_pilot(scenario: PursuitScenario, robot: Robot) -> Pilot:
     """Each robot runs the file afresh, so a policy may keep state in it."""
+    by_sides = isinstance(scenario.rule, FourSides)
     try:
         names = runpy.run_path(scenario.policy)
-        if isinstance(pack := names.get("pack"), Pack):
+        if callable(names.get("choose")) and not by_sides:
+            return Pilot(scenario, robot)
+        if isinstance(pack := names.get("pack"), Pack) and by_sides:
             return Predator(scenario, robot, pack)
         if callable(act := names.get("act")):
             return PolicyController(scenario, robot, act)
     except Exception as error:
         raise KeyProblem("policy", f"{scenario.policy} does not run: {error!r}") from None
-    advice = "define `act(observation)`, or assign a falcon_pkg.Pack to `pack`"
+    other = "assign a falcon_pkg.Pack to `pack`" if by_sides else "`choose(view)`"
+    advice = f"define `act(observation)`, or {other}"
     raise KeyProblem("policy", f"{scenario.policy} holds no policy; {advice}")
 
 

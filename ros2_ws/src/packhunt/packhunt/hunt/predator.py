@@ -8,7 +8,8 @@ steers straight for the cell where that ends.
 from falcon_pkg import Pack, View
 from falcon_pkg.grid import STAY, Cell
 from packhunt.hunt.learning import Learner
-from packhunt.hunt.pilot import Course, Pilot
+from packhunt.hunt.pilot import Pilot
+from packhunt.hunt.steering import Course
 from packhunt.messages import Goal
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 
@@ -21,8 +22,8 @@ class Predator(Pilot):
     ) -> None:
         super().__init__(scenario, robot)
         self.learner, self._pack = learner, pack
-        self._mates = scenario.capture.pack_size - 1
-        self._rank = scenario.predators.index(robot) % scenario.capture.pack_size
+        self._mates = scenario.rule.pack_size - 1
+        self._rank = scenario.predators.index(robot) % scenario.rule.pack_size
         self._planned_for: object = None
         # Plan once now, so that no control tick waits for the policy's code to compile.
         centre_m = self.arena.centre_m(self.arena.field.centre)

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
 from falcon_pkg.grid import DIRECTIONS, STAY, Move
-from falcon_pkg.prey import best_moves
-from packhunt.hunt.pilot import Course, Pilot
+from falcon_pkg.prey import Behaviour, best_moves
+from packhunt.hunt.pilot import Pilot
+from packhunt.hunt.steering import Course
 from packhunt.messages import Goal
 from packhunt.readings import Pose
 from packhunt.scenario.pursuit import PursuitScenario, Robot
@@ -58,7 +60,10 @@ class GridPrey(Pilot):
     def __init__(self, scenario: PursuitScenario, robot: Robot, seed: int) -> None:
         super().__init__(scenario, robot)
         self._rng = np.random.default_rng([seed, scenario.prey.index(robot)])
-        self._behaviour, self._pack_size = scenario.prey_behaviour, scenario.capture.pack_size
+        self._behaviour, self._pack_size = (
+            cast(Behaviour, scenario.behaviour),
+            scenario.rule.pack_size,
+        )
         self._pace = min(round(scenario.predator_speed_mps / self.speed_limit_mps), 10)
         dash_cells = 1.0 if self._behaviour == "random" else RETHINK_CELLS
         self._dash_s = dash_cells * self.arena.cell_m / self.speed_limit_mps

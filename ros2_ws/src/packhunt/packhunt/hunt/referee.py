@@ -3,8 +3,9 @@
 import math
 from dataclasses import replace
 
-from falcon_pkg.game import MAX_STEPS, Outcome
+from falcon_pkg.game import Outcome
 from packhunt.core.messages import Arming
+from packhunt.hunt.capture import Disc
 from packhunt.hunt.results import HuntResult
 from packhunt.messages import HuntState, Incident, Truth
 from packhunt.readings import Point, Pose
@@ -36,8 +37,7 @@ class Referee:
         self._prey = {robot.name: scenario.robots.index(robot) for robot in scenario.prey}
         self._predators = [scenario.robots.index(robot) for robot in scenario.predators]
         self._schedule_s = scenario.schedule_s
-        drive_s = MAX_STEPS * scenario.arena.cell_m / scenario.predator_speed_mps
-        self._limit_s = min(drive_s, self._schedule_s or math.inf)
+        self._radii_m = [robot.body.radius_m for robot in scenario.robots]
         self._settle_s = SETTLE_S + scenario.pose.delay_s + scenario.drive_back * ARRIVAL_S
         self._began_s = self._ended_s = self._driven_s = 0.0
         self._contacts_before = self._late_before = 0
@@ -147,9 +147,9 @@ class Referee:
     def _judge(self, truth: Truth) -> None:
         state, result = self.state, self._result
         result.duration_s = truth.time_s - self._began_s
-        predators_m = [truth.poses[index][:2] for index in self._predators]
+        predators = [(truth.poses[index][:2], self._radii_m[index]) for index in self._predators]
         for name in state.loose:
-            if outcome := self._outcome(truth, self._prey[name], predators_m):
+            if outcome := self._outcome(truth, self._prey[name], predators):
                 self._outcomes.append(outcome)
                 state.loose = tuple(other for other in state.loose if other != name)
                 state.captured += (name,) if outcome == "captured" else ()
@@ -162,14 +162,14 @@ class Referee:
             result.outcome = misses[0] if misses else "captured"
             result.prey, result.prey_captured = len(self._prey), len(state.captured)
 
-    def _outcome(self, truth: Truth, prey: int, predators_m: list[Point]) -> Outcome | None:
-        rule, prey_m = self._scenario.capture, truth.poses[prey][:2]
+    def _outcome(self, truth: Truth, prey: int, predators: list[Disc]) -> Outcome | None:
+        rule, prey_m = self._scenario.rule, truth.poses[prey][:2]
         if rule.has_escaped(*prey_m):
             return "escaped"
-        if rule.is_captured(prey_m, predators_m):
+        if rule.is_captured((prey_m, self._radii_m[prey]), predators):
             return "captured"
         timed_s = self._result.duration_s if self._schedule_s else self._driven_s
-        return "timeout" if timed_s > self._limit_s - 1e-6 else None
+        return "timeout" if timed_s > self._scenario.limit_s - 1e-6 else None
 
     def _close(self, truth: Truth) -> HuntResult:
         state, result = self.state, self._result

@@ -8,6 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from falcon_pkg.assignment import side_cost
 from packhunt.core.compiled import Table, compiled
 from packhunt.core.messages import WORK, Claim, Report
+from packhunt.hunt.capture import FourSides
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.team.neighbours import Team
 from packhunt.team.ranking import fitness
@@ -39,8 +40,9 @@ def _fill(costs: Table, robots: Table, width: int, height: int, cell_m: float) -
 
 
 class Sides:
-    def __init__(self, scenario: PursuitScenario) -> None:
-        self._rule, self._by_need = scenario.capture, scenario.energy.rule == "hierarchy"
+    def __init__(self, scenario: PursuitScenario, rule: FourSides) -> None:
+        self._corner_m = scenario.arena.corner_m
+        self._rule, self._by_need = rule, scenario.energy.rule == "hierarchy"
         self.count = self._rule.pack_size * len(scenario.prey)
 
     def assign(self, able: list[Report], targets: tuple[str, ...], team: Team) -> dict[str, Claim]:
@@ -72,7 +74,9 @@ class Sides:
             for r, fit in zip(hunters + prey, fits, strict=True)
         ]
         costs = np.empty((len(hunters), rule.pack_size * len(prey)))
-        _fill(costs, np.array(robots), *rule.cells, rule.cell_m)
+        table = np.array(robots)
+        table[:, :2] -= self._corner_m
+        _fill(costs, table, *rule.cells, rule.cell_m)
         rows, columns = linear_sum_assignment(costs)
         return {
             Claim(prey[column // rule.pack_size].name, column % rule.pack_size): hunters[row]

@@ -1,169 +1,203 @@
-"""One robot's way to a point: round the map, robots that cannot move, and what its lidar finds."""
+"""One robot's way to a point: round the map, robots that cannot move, and what its lidar finds.
+
+The roadmap alone leads it while nothing else is known to be in the way. Otherwise it searches.
+"""
 
 import math
 from collections import deque
-from collections.abc import Collection
-from itertools import islice
+from functools import cached_property
 
 import numpy as np
 
 from packhunt.core.shapes import RADIUS, X, Y, distance
-from packhunt.floor.routes import BERTH_M, NO_SHAPES, is_clear, route_length_m
+from packhunt.floor.clearance import Clearance
+from packhunt.floor.routes import NO_SHAPES, Routes, route_length_m
+from packhunt.needs.progress import Progress
+from packhunt.needs.unmapped import DOT_M, Unmapped
 from packhunt.readings import Floats, Point, Pose
 from packhunt.scenario.fleet import Fleet, Member
 from packhunt.senses.senses import Senses
 from packhunt.team.neighbours import NOWHERE_M, Neighbours, Team
 
-LOOK_PERIOD_S = 0.5
-AHEAD_POINTS = 30
-# Returns further than this from the map and from every robot are of something new.
-EXPLAINED_M = 0.12
-FOUND_CELL_M, FOUND_S, MOST_FOUND = 0.1, 120.0, 2000
-BARRED_S = 15.0
+LOOK_PERIOD_S, RETRY_S, BARRED_S = 0.5, 3.0, 15.0
+# A route serves until its goal has moved this far.
+SAME_GOAL_M = 0.3
 DETOUR_M = 0.75
-IDLE_MPS = 0.02
-# Whatever holds a robot up for this long, it looks for a way that avoids the spot.
-STALLED_S, PROGRESS_M, STALL_AHEAD_M, MOST_STALLS = 3.0, 0.15, 0.45, 8
-
-
-def _furthest_in_sight(
-    here_m: Point, route: list[Point], shapes: Floats, room_m: float
-) -> Point | None:
-    ahead = reversed(route[:AHEAD_POINTS])
-    return next((m for m in ahead if is_clear(shapes, here_m, m, room_m + BERTH_M / 2)), None)
-
-
-def _dots(points_m: Collection[Point]) -> Floats:
-    dots = np.zeros((len(points_m), 5))
-    dots[:, [X, Y]], dots[:, RADIUS] = np.reshape(list(points_m), (-1, 2)), 0.02
-    return dots
+# It is held up if it has not moved so far in the time that twice that takes, and this much more.
+PROGRESS_M, STALLED_S = 0.2, 1.0
+STALL_AHEAD_M, STALL_KEPT_S, MOST_STALLS, CROWD_M = 0.45, 20.0, 8, 1.2
+# Held up, it takes a way round that is this much longer, and twice that each further time.
+FIRST_DETOUR_M = 1.0
+ASKS_S, WAY_M, WAY_STEP_M = 6.0, 4.0, 0.2
 
 
 class Navigator:
     def __init__(
         self, fleet: Fleet, member: Member, senses: Senses, neighbours: Neighbours
     ) -> None:
-        self._docks_m, self._senses, self._discs = fleet.floor.docks_m, senses, neighbours.discs
-        self._me = fleet.index[member.name]
-        self._mapped = fleet.floor.routes(fleet.room_m(member))
-        self._found_s: dict[tuple[int, int], float] = {}
+        self.pace = 1.0
+        """The share of its speed that it is allowed."""
+        self.way_m: tuple[Point, ...] = ()
+        """The start of its route, while it asks others to clear that."""
+        self._fleet, self._member, self._senses = fleet, member, senses
+        self._me, self._discs = fleet.index[member.name], neighbours.discs
         self._barred_s: dict[int, float] = {}
-        self._to_m, self._looked_s = (math.inf, math.inf), -math.inf
-        self._route: list[Point] | None = None
-        self._waypoint_m, self._shuns = self._to_m, True
-        self._stalls_m = deque[Point](maxlen=MOST_STALLS)
-        self._least_left_m, self._gained_s = math.inf, 0.0
-        self._stalled_s = -math.inf
+        self._to_m, self._looked_s, self._failed_s = (math.inf, math.inf), -math.inf, -math.inf
+        self._answer, self._progress = (self._to_m, False), Progress(PROGRESS_M)
+        self._route: Floats | None = None
+        self._stalls = deque[tuple[float, Floats]](maxlen=MOST_STALLS)
+        self._shunned = NO_SHAPES
 
-    def waypoint_m(self, pose: Pose, to_m: Point, team: Team, now_s: float) -> Point | None:
-        """What to head for next. None if there is no way."""
-        if to_m != self._to_m or not 0 <= now_s - self._looked_s < LOOK_PERIOD_S:
-            self._note_returns(pose, now_s)
-            if to_m != self._to_m or now_s - self._looked_s > STALLED_S:
-                self._route, self._least_left_m = None, math.inf
-                self._stalls_m.clear()
-            here_m, room_m = pose[:2], self._mapped.room_m
-            self._watch_progress(here_m, now_s)
-            solid, shunned = np.vstack([self._standing(team), self._found()]), self._shunned(team)
-            known = self._mapped.shapes, solid
-            if not self._follow(here_m, np.vstack([*known, *[shunned] * self._shuns]), room_m):
-                for more in (shunned, NO_SHAPES) if len(shunned) else (shunned,):
-                    self._route = self._mapped.among(np.vstack([solid, more])).route(here_m, to_m)
-                    self._shuns = more is shunned
-                    if self._route:
-                        break
-                self._follow(here_m, np.vstack([*known, more]), room_m)
+    @cached_property
+    def routes(self) -> Routes:
+        return self._fleet.floor.routes(self._fleet.room_m(self._member))
+
+    def waypoint_m(
+        self, pose: Pose, to_m: Point, team: Team, now_s: float, slack_m: float = 0.0
+    ) -> tuple[Point, bool]:
+        """What to head for next, and whether that is a way to within `slack_m` of the point.
+
+        With no way it still tries: what bars it may be only a guess at where a robot is.
+        """
+        if to_m != self._to_m or not 0 <= now_s - self._looked_s < LOOK_PERIOD_S - 1e-6:
+            self._answer = self._look(pose, to_m, team, now_s, slack_m)
             self._to_m, self._looked_s = to_m, now_s
-        return self._waypoint_m if self._route else None
+        return self._answer
 
     def detour_m(self, here_m: Point, to_m: Point) -> Point | None:
-        """What to head for, if the map's way to a moving point is far from straight."""
-        routes = self._mapped
-        if is_clear(routes.shapes, here_m, to_m, 0.01):
-            return None
-        to_m = round(to_m[0] * 2) / 2, round(to_m[1] * 2) / 2  # So that one plan serves a while.
-        if not (route := routes.route(here_m, to_m)):
-            return None
-        if route_length_m(here_m, route) < 1.1 * math.dist(here_m, to_m) + DETOUR_M:
-            return None
-        return _furthest_in_sight(here_m, route, routes.shapes, routes.room_m) or route[:4][-1]
+        """What to head for, if the map's way to a point is far from straight."""
+        routes = self.routes
+        if 1.1 * math.dist(here_m, to_m) + DETOUR_M < routes.distance_m(here_m, to_m) < math.inf:
+            return routes.ahead_m(here_m, to_m)[0]
+        return None
 
     def is_held_up(self, now_s: float) -> bool:
-        return 0 <= now_s - self._stalled_s < STALLED_S
+        return bool(self._stalls) and 0 <= now_s - self._stalls[-1][0] < ASKS_S
+
+    def is_under_way(self, now_s: float) -> bool:
+        return 0 <= now_s - self._looked_s < 2 * LOOK_PERIOD_S
 
     def bar(self, dock: int, now_s: float) -> None:
         """It has found no way to that dock."""
         self._barred_s[dock] = now_s
 
     def barred_docks(self, team: Team, now_s: float) -> tuple[int, ...]:
-        standing, room_m = self._standing(team), self._mapped.room_m
+        standing, room_m = self._standing(team), self.routes.room_m
         return tuple(
             dock
-            for dock, dock_m in enumerate(self._docks_m)
+            for dock, dock_m in enumerate(self._fleet.floor.docks_m)
             if now_s - self._barred_s.get(dock, -math.inf) < BARRED_S
             or distance(standing, *dock_m) < room_m
         )
 
     def furthest_dock_m(self, pose: Pose, barred: tuple[int, ...]) -> float:
         """By the map's routes."""
-        docks_m = [dock_m for dock, dock_m in enumerate(self._docks_m) if dock not in barred]
-        lengths_m = [self._mapped.length_m(pose[:2], dock_m) for dock_m in docks_m]
-        straight_m = [math.dist(pose[:2], dock_m) for dock_m in self._docks_m]
-        return max(filter(math.isfinite, lengths_m + straight_m))
+        docks_m, here_m = self._fleet.floor.docks_m, pose[:2]
+        ways_m = [
+            self.routes.distance_m(here_m, m) for n, m in enumerate(docks_m) if n not in barred
+        ]
+        return max(filter(math.isfinite, ways_m + [math.dist(here_m, m) for m in docks_m]))
 
-    def _follow(self, here_m: Point, shapes: Floats, room_m: float) -> bool:
-        """Moves the waypoint on along the route. False if the route is blocked, or left."""
-        if not (route := self._route):
+    @cached_property
+    def _unmapped(self) -> Unmapped:
+        noise_m = self._member.pose.noise_m if self._member.pose else 0.0
+        return Unmapped(self.routes.roadmap.clearance, self._discs, self._me, noise_m)
+
+    def _look(
+        self, pose: Pose, to_m: Point, team: Team, now_s: float, slack_m: float
+    ) -> tuple[Point, bool]:
+        here_m, routes, self.way_m = pose[:2], self.routes, ()
+        solid = self._unmapped.shapes(self._senses, pose, now_s)
+        if len(standing := self._standing(team)):
+            solid = np.vstack([solid, standing])
+        stalled, by_map = self._has_stalled(here_m, to_m, now_s), routes.ahead_m(here_m, to_m)
+        asks = self.is_held_up(now_s) or self._member.name in team.let_through
+        if by_map[1] and not (len(solid) or asks or len(self._shunned)):
+            self._route = None
+            return by_map
+        floor = routes.among(np.vstack([solid, self._shunned]))
+        if slack_m:
+            to_m = routes.nearest_free_m(to_m, floor, slack_m)
+        if not self._still_leads(here_m, to_m, floor):
+            floor, self._shunned = routes.among(solid) if len(self._shunned) else floor, NO_SHAPES
+            self._plan(here_m, to_m, floor, now_s)
+        if stalled:
+            floor = self._try_detour(here_m, to_m, solid, team, now_s) or floor
+        if (route := self._route) is None:
+            return by_map[0], False
+        if asks:
+            step = round(WAY_STEP_M / floor.cell_m) or 1
+            way_m = route[(len(route) - 1) % step :: step][: round(WAY_M / WAY_STEP_M)]
+            self.way_m = tuple(map(tuple, way_m.round(2).tolist()))
+        row = routes.in_sight(here_m, route, floor)
+        return tuple(route[row if row >= 0 else min(3, len(route) - 1)].tolist()), True
+
+    def _has_stalled(self, here_m: Point, to_m: Point, now_s: float) -> bool:
+        resumed, stalls = not self.is_under_way(now_s), self._stalls
+        while stalls and (resumed or now_s - stalls[0][0] > STALL_KEPT_S):
+            stalls.popleft()
+        waited_s = self._progress.waited_s(
+            here_m, now_s, resumed or math.dist(here_m, to_m) < PROGRESS_M
+        )
+        if waited_s < STALLED_S + 2 * PROGRESS_M / (
+            self._member.speed_limit_mps * max(self.pace, 0.05)
+        ):
             return False
-        if is_clear(shapes, here_m, route[-1], room_m + BERTH_M / 2):
-            del route[:-1]
-        nearest = min(range(len(route)), key=lambda point: math.dist(route[point], here_m))
-        del route[:nearest]
-        in_sight_m = _furthest_in_sight(here_m, route, shapes, room_m)
-        self._waypoint_m = in_sight_m or route[:4][-1]
-        ahead = route[3:AHEAD_POINTS]
-        return bool(in_sight_m) and all(distance(shapes, *at_m) > room_m - 0.05 for at_m in ahead)
+        self._progress.waited_s(here_m, now_s, excused=True)
+        stalls.append((now_s, NO_SHAPES))
+        return True
 
-    def _watch_progress(self, here_m: Point, now_s: float) -> None:
-        if not (route := self._route):
-            return
-        left_m = route_length_m(here_m, route)
-        if left_m < self._least_left_m - PROGRESS_M:
-            self._least_left_m, self._gained_s = left_m, now_s
-        elif now_s - self._gained_s > STALLED_S:
-            ahead = (m for m in route[:-1] if math.dist(m, here_m) > STALL_AHEAD_M)
-            self._stalls_m.extend(islice(ahead, 1))
-            self._route, self._least_left_m, self._stalled_s = None, math.inf, now_s
+    def _still_leads(self, here_m: Point, to_m: Point, floor: Clearance) -> bool:
+        """Whether the route does. It drops the part that is behind."""
+        if (route := self._route) is None or math.dist(route[-1], to_m) > SAME_GOAL_M:
+            return False
+        aside_m = np.hypot(*(route - here_m).T)
+        self._route = route = route[aside_m.argmin() :]
+        route[-1] = to_m
+        blocked = (floor.at(route[4:-2]) < self.routes.room_m - floor.cell_m / 2).any()
+        return (
+            not blocked
+            and aside_m.min() < SAME_GOAL_M
+            and self.routes.in_sight(here_m, route, floor) >= 0
+        )
 
-    def _shunned(self, team: Team) -> Floats:
-        """What may yet give way, and is gone round if there is another route."""
-        idle = (j for j, r in enumerate(team.live) if r and abs(r.twist.speed_mps) < IDLE_MPS)
-        discs = self._discs[[2 * j for j in idle if j != self._me]]
-        return np.vstack([discs[discs[:, X] < NOWHERE_M], _dots(self._stalls_m)])
+    def _plan(self, here_m: Point, to_m: Point, floor: Clearance, now_s: float) -> None:
+        """A search that fails has looked at much of the floor, so it is not repeated at once."""
+        same_goal = math.dist(to_m, self._to_m) < CROWD_M
+        if self._route is not None or not (same_goal and 0 <= now_s - self._failed_s < RETRY_S):
+            self._route = self.routes.route(here_m, to_m, floor)
+            self._failed_s = now_s if self._route is None else -math.inf
+
+    def _try_detour(
+        self, here_m: Point, to_m: Point, solid: Floats, team: Team, now_s: float
+    ) -> Clearance | None:
+        """Round the robots that are near, or with none, round the spot where it is held up."""
+        if (route := self._route) is None:
+            return None
+        crowd = self._discs_of([j for j, report in enumerate(team.live) if report])
+        crowd = crowd[np.hypot(*(crowd[:, [X, Y]] - here_m).T) < CROWD_M]
+        beyond_m = route[:-1][np.hypot(*(route[:-1] - here_m).T) > STALL_AHEAD_M][:1]
+        if len(beyond_m) and (not len(crowd) or len(self._stalls) > 2):
+            mark = np.zeros((1, 5))
+            mark[0, [X, Y]], mark[0, RADIUS] = beyond_m[0], DOT_M
+            self._stalls[-1] = now_s, mark
+        shunned = np.vstack([crowd, *(mark for _, mark in self._stalls)])
+        detour = self.routes.route(
+            here_m, to_m, floor := self.routes.among(np.vstack([solid, shunned]))
+        )
+        most_m = route_length_m(here_m, route) + FIRST_DETOUR_M * 2 ** (len(self._stalls) - 1)
+        if detour is None or route_length_m(here_m, detour) > most_m:
+            return None
+        self._route, self._shunned = detour, shunned
+        return floor
 
     def _standing(self, team: Team) -> Floats:
-        robots = (j for j, r in enumerate(team.live) if r is None or r.state == "stopped")
-        discs = self._discs[[2 * j + k for j in robots if j != self._me for k in (0, 1)]]
+        return self._discs_of(
+            [j for j, r in enumerate(team.live) if r is None or r.state == "stopped"]
+        )
+
+    def _discs_of(self, robots: list[int]) -> Floats:
+        if not (rows := [2 * j + k for j in robots if j != self._me for k in (0, 1)]):
+            return NO_SHAPES
+        discs = self._discs[rows]
         return discs[discs[:, X] < NOWHERE_M]
-
-    def _note_returns(self, pose: Pose, now_s: float) -> None:
-        found_s, senses = self._found_s, self._senses
-        at = (senses.returns.shapes[:, :2] - senses.on_trail[:2]) @ (1, 1j)
-        at = at * np.exp(1j * (pose.yaw_rad - senses.on_trail.yaw_rad)) + complex(*pose[:2])
-        cells = {(round(p.real / FOUND_CELL_M), round(p.imag / FOUND_CELL_M)) for p in at.tolist()}
-        others = np.delete(self._discs, [2 * self._me, 2 * self._me + 1], axis=0)
-        for cell in cells if senses.localiser.other is None else ():
-            x_m, y_m = cell[0] * FOUND_CELL_M, cell[1] * FOUND_CELL_M
-            if (
-                min(distance(self._mapped.shapes, x_m, y_m), distance(others, x_m, y_m))
-                > EXPLAINED_M
-            ):
-                found_s.pop(cell, None)
-                found_s[cell] = now_s
-        while found_s and (
-            len(found_s) > MOST_FOUND or now_s - next(iter(found_s.values())) > FOUND_S
-        ):
-            del found_s[next(iter(found_s))]
-
-    def _found(self) -> Floats:
-        return _dots([(i * FOUND_CELL_M, j * FOUND_CELL_M) for i, j in self._found_s])

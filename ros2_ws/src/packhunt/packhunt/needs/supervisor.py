@@ -10,6 +10,7 @@ from packhunt.needs.features import load_features
 from packhunt.needs.hierarchy import Hierarchy, Ruling
 from packhunt.needs.mission import Mission
 from packhunt.needs.navigator import Navigator
+from packhunt.needs.right_of_way import RightOfWay
 from packhunt.needs.situation import Situation
 from packhunt.readings import CONTROL_PERIOD_S, STOP, Twist
 from packhunt.safety.arming import UNREADY, ArmingSwitch
@@ -37,6 +38,7 @@ class Supervisor:
         self.senses = Senses(fleet, member)
         self.filter = SafetyFilter(fleet, member, self.senses, self.neighbours)
         self.navigator = Navigator(fleet, member, self.senses, self.neighbours)
+        self.right_of_way = RightOfWay(fleet, member, self.navigator)
         self.barred_docks: tuple[int, ...] = ()
         self.emergency_stop = False
         self.wiring_fault = ""
@@ -105,6 +107,7 @@ class Supervisor:
         )
         ruling = self._hierarchy.rule(situation)
         self._halted, intent = ruling.action == "stop", self._intent(ruling)
+        self.navigator.pace = arming.share if arming else 1.0
         words = mission.work(ruling, intent, team, now_s)
         if arming and mission.parked:  # It must not drive off from under someone's hands.
             arming.revoke("parked; swap its battery")
@@ -133,6 +136,8 @@ class Supervisor:
             report.missing = self.neighbours.missing(team, self.name)
             report.relayed = self.neighbours.sightings(team, now_s)
         report.barred_docks = self.barred_docks
+        if self.navigator.way_m or self.right_of_way.whom:
+            self._add_way(report, now_s)
         silent = now_s - self.wanted.arrived_s > 1.5 * CONTROL_PERIOD_S
         return report, self._command(now_s) if silent or self._halted else None
 
@@ -151,6 +156,12 @@ class Supervisor:
         if self.senses.odometry.fault(now_s):  # It has rolled on, uncounted, until it stopped.
             blind_s = safety.odometry_timeout_s + safety.lag_s(self.member.body)
             report.doubt_m += abs(report.twist.speed_mps) * blind_s
+
+    def _add_way(self, report: Report, now_s: float) -> None:
+        self.right_of_way.forget_unless_asked(now_s)
+        report.yields_to, report.cornered = self.right_of_way.whom, self.right_of_way.cornered
+        if self.navigator.is_under_way(now_s):
+            report.way_m = self.navigator.way_m
 
     def _on_teammate(self, report: Report, now_s: float) -> None:
         if report.name != self.name:  # It heard its own as it sent it.

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 from packhunt.core.compiled import Record, Table, Triple, bound, compiled
 from packhunt.readings import CONTROL_PERIOD_S, ORIGIN, STOP, Point, Twist, twist_of, wrap
@@ -48,7 +49,7 @@ class Limits(Record):
 
 
 @compiled
-def _filter(
+def filtered(
     limits: Limits,
     floor: Table,
     robots: Table,
@@ -104,30 +105,34 @@ def _filter(
     return (math.copysign(safe_mps, speed_mps), turn_radps), risk, table, row
 
 
+def limits_for(fleet: Fleet, member: Member) -> Any:
+    body, safety, source = member.body, fleet.safety, member.pose
+    blind_m = member.lidar.blind_m if member.lidar else 0.0
+    return Limits.array(
+        me=fleet.index[member.name],
+        speed_mps=member.speed_limit_mps,
+        top_mps=body.top_speed_mps,
+        turn_radps=body.turn_limit_radps,
+        half_track_m=body.track_m / 2,
+        response_s=body.response_s,
+        reaction_s=safety.lag_s(body),
+        braking_mps2=body.braking_mps2,
+        margin_m=body.radius_m + safety.clearance_m,
+        noise_m=3 * source.noise_m if source else 0.0,
+        doubt_rad=HEADING_DOUBT_RAD + 3 * (source.noise_rad if source else 0.01),
+        unseen_m=max(0.0, blind_m - body.radius_m - safety.clearance_m),
+        stray_m=safety.stray_m(body),
+        veer_rad=math.atan(body.sideways_error_mps / body.top_speed_mps),
+    )
+
+
 class SafetyFilter:
     def __init__(
         self, fleet: Fleet, member: Member, senses: Senses, neighbours: Neighbours
     ) -> None:
-        body, safety, source = member.body, fleet.safety, member.pose
+        body, limits = member.body, limits_for(fleet, member)
         self._fleet, self._senses, self._neighbours = fleet, senses, neighbours
-        blind_m = member.lidar.blind_m if member.lidar else 0.0
-        limits = Limits.array(
-            me=fleet.index[member.name],
-            speed_mps=member.speed_limit_mps,
-            top_mps=body.top_speed_mps,
-            turn_radps=body.turn_limit_radps,
-            half_track_m=body.track_m / 2,
-            response_s=body.response_s,
-            reaction_s=safety.lag_s(body),
-            braking_mps2=body.braking_mps2,
-            margin_m=body.radius_m + safety.clearance_m,
-            noise_m=3 * source.noise_m if source else 0.0,
-            doubt_rad=HEADING_DOUBT_RAD + 3 * (source.noise_rad if source else 0.01),
-            unseen_m=max(0.0, blind_m - body.radius_m - safety.clearance_m),
-            stray_m=safety.stray_m(body),
-            veer_rad=math.atan(body.sideways_error_mps / body.top_speed_mps),
-        )
-        self._filter, self._half_track_m = bound(_filter, limits), body.track_m / 2
+        self._filter, self._half_track_m = bound(filtered, limits), body.track_m / 2
         self._spin_mps = math.inf if body.legs else SPIN_MPS
         self.lookout = Lookout(fleet, member, senses, neighbours)
 

@@ -1,23 +1,43 @@
-"""The floor. The shared frame has its origin at a corner of the field, with x and y along it."""
+"""The floor: a map, whose frame is the shared one, or a field with the origin at its corner."""
 
 from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 import falcon_pkg
-from falcon_pkg.grid import Cell
+from falcon_pkg.grid import MAX_FIELD_CELLS, Cell
 from packhunt.core import shapes
+from packhunt.core.errors import InputError
 from packhunt.floor.floor import Floor
+from packhunt.floor.grid import FREE, Grid
+from packhunt.floor.routes import NO_SHAPES
 from packhunt.readings import Floats, Point
 from packhunt.scenario.base import Count, Number, Section
+from packhunt.scenario.maps import locate_map, read_map
 
 Length = Annotated[Number, Field(ge=0.02, le=1000)]
 Cells = Annotated[Count, Field(ge=5, le=200)]
 # So thick that a robot which thinks itself outside is still inside a wall, and may only come back.
 WALL_DEPTH_M = 1e4
+
+
+def _readable_map(name: str, info: ValidationInfo) -> str:
+    path = locate_map(name, info.context or Path())
+    try:
+        grid = read_map(path)
+    except InputError as error:
+        raise ValueError(str(error)) from None
+    if info.field_name == "map" and FREE not in grid.cells:
+        raise ValueError(f"{path} has no free floor; check its `negate` and `free_thresh`")
+    getattr(grid, "walls" if info.field_name == "map" else "zones")  # They may be too many.
+    return path
+
+
+MapPath = Annotated[str, Field(max_length=1000), AfterValidator(_readable_map)]
 
 
 class Obstacle(Section):
@@ -42,6 +62,8 @@ class Obstacle(Section):
 
 
 class Arena(Section):
+    map: MapPath | None = None
+    keepout: MapPath | None = None
     cells: tuple[Cells, Cells] = (16, 16)
     cell_m: Number = Field(default=0.5, gt=0, le=5)
     obstacles: list[Obstacle] = Field(default=[], max_length=1000)
@@ -49,34 +71,67 @@ class Arena(Section):
     geofence_m: tuple[tuple[Number, Number], tuple[Number, Number]] | None = None
     """Two opposite corners of a rectangle that no robot may leave."""
 
+    @model_validator(mode="after")
+    def _has_one_size(self) -> "Arena":
+        if self.map and "cells" in self.model_fields_set:
+            raise ValueError("a map has a size of its own; remove `cells`")
+        return self
+
+    @cached_property
+    def grid(self) -> Grid | None:
+        return read_map(self.map) if self.map else None
+
+    @cached_property
+    def mask(self) -> Grid | None:
+        return read_map(self.keepout) if self.keepout else None
+
+    @cached_property
+    def corner_m(self) -> Point:
+        """The lower left one of the field, or of the map's free floor."""
+        return self.grid.corners_m[0] if self.grid else (0.0, 0.0)
+
     @property
     def size_m(self) -> Point:
+        if self.grid:
+            (x0_m, y0_m), (x1_m, y1_m) = self.grid.corners_m
+            return x1_m - x0_m, y1_m - y0_m
         return self.cells[0] * self.cell_m, self.cells[1] * self.cell_m
 
     @property
     def corners_m(self) -> tuple[Point, Point]:
-        """Of the walls' faces, which stand one cell outside the field."""
+        """Of the outer walls' faces, which stand one cell outside a field."""
+        if self.grid:
+            return self.grid.corners_m
         (width_m, height_m), cell_m = self.size_m, self.cell_m
         return (-cell_m, -cell_m), (width_m + cell_m, height_m + cell_m)
 
-    def walls(self, depth_m: float = WALL_DEPTH_M) -> list[list[float]]:
-        return _enclosure(*self.corners_m, depth_m)
+    def walls(self, depth_m: float = WALL_DEPTH_M) -> Floats:
+        """The outer four, and then the map's."""
+        outer = enclosure(*self.corners_m, depth_m)
+        return np.vstack([outer, self.grid.walls if self.grid else NO_SHAPES])
+
+    @cached_property
+    def zones(self) -> Floats:
+        return self.mask.zones if self.mask else NO_SHAPES
 
     @cached_property
     def solids(self) -> Floats:
         """The walls and every obstacle."""
-        return np.array(self.walls() + [obstacle.shape for obstacle in self.obstacles])
+        return np.vstack([self.walls(), *(obstacle.shape for obstacle in self.obstacles)])
 
     @cached_property
     def floor(self) -> Floor:
-        fence = _enclosure(*self.geofence_m, WALL_DEPTH_M) if self.geofence_m else []
+        fence = enclosure(*self.geofence_m, WALL_DEPTH_M) if self.geofence_m else []
         mapped = [(o.shape, o.height_m) for o in self.obstacles if o.mapped]
-        return Floor(self.corners_m, self.walls(), fence, mapped, self.docks_m)
+        return Floor(self.corners_m, self.walls(), fence, mapped, self.docks_m, self.zones)
 
     @cached_property
     def field(self) -> falcon_pkg.Field:
         """Without obstacles: a grid policy dithers before them, where steering gets round."""
-        return falcon_pkg.Field(*self.cells)
+        if not self.grid:
+            return falcon_pkg.Field(*self.cells)
+        width, height = np.ceil(np.divide(self.size_m, self.cell_m)).clip(5, MAX_FIELD_CELLS)
+        return falcon_pkg.Field(int(width), int(height))
 
     def cells_near(self, solids: Floats, distance_m: float) -> set[Cell]:
         """The cells whose centres lie within a distance of any of the shapes."""
@@ -84,11 +139,12 @@ class Arena(Section):
         return {c for c in cells if shapes.distance(solids, *self.centre_m(c)) < distance_m}
 
     def centre_m(self, cell: Cell) -> Point:
-        return (cell[0] + 0.5) * self.cell_m, (cell[1] + 0.5) * self.cell_m
+        (x_m, y_m), cell_m = self.corner_m, self.cell_m
+        return x_m + (cell[0] + 0.5) * cell_m, y_m + (cell[1] + 0.5) * cell_m
 
     def grid_over(self, prey_m: Point, points_m: Iterable[Point]) -> tuple[Cell, list[Cell]]:
         """The prey's cell and the points', on a grid that is shifted to centre a cell on it."""
-        (width, height), cell_m, (prey_x_m, prey_y_m) = self.cells, self.cell_m, prey_m
+        (width, height), cell_m, (prey_x_m, prey_y_m) = self.field.size, self.cell_m, prey_m
         x, y = prey = _clamped(*self.in_cells(prey_m), width, height)
         return prey, [
             _clamped(x + (x_m - prey_x_m) / cell_m, y + (y_m - prey_y_m) / cell_m, width, height)
@@ -97,7 +153,8 @@ class Arena(Section):
 
     def in_cells(self, point_m: Point) -> Point:
         """In the grid's units, where a cell's centre has whole coordinates."""
-        return point_m[0] / self.cell_m - 0.5, point_m[1] / self.cell_m - 0.5
+        (x_m, y_m), cell_m = self.corner_m, self.cell_m
+        return (point_m[0] - x_m) / cell_m - 0.5, (point_m[1] - y_m) / cell_m - 0.5
 
 
 def _clamped(x: float, y: float, width: int, height: int) -> Cell:
@@ -107,7 +164,7 @@ def _clamped(x: float, y: float, width: int, height: int) -> Cell:
     )
 
 
-def _enclosure(corner_m: Point, opposite_m: Point, depth_m: float) -> list[list[float]]:
+def enclosure(corner_m: Point, opposite_m: Point, depth_m: float) -> list[list[float]]:
     mid_x, mid_y = ((a + b) / 2 for a, b in zip(corner_m, opposite_m, strict=True))
     half = depth_m / 2
     out_x, out_y = abs(corner_m[0] - mid_x) + half, abs(corner_m[1] - mid_y) + half

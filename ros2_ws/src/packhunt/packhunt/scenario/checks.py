@@ -7,9 +7,13 @@ import numpy as np
 
 from packhunt.core import shapes
 from packhunt.description.sight import plane_m
+from packhunt.hunt.capture import WithinReach
 from packhunt.readings import CONTROL_PERIOD_S, Point
 from packhunt.scenario.base import KeyProblem
+from packhunt.scenario.floor_checks import check_room, check_way, place
 from packhunt.scenario.pursuit import START_GAP_M, PursuitScenario, Robot
+
+REACH_SPARE_M = 0.03
 
 
 def check_pursuit(scenario: PursuitScenario) -> None:
@@ -23,7 +27,7 @@ def _robots(scenario: PursuitScenario) -> None:
         if (first := names.index(name)) < index:
             advice = f"robots[{first}] is already called '{name}'; rename one of them"
             raise KeyProblem(f"robots[{index}].name", advice)
-    pack_size = scenario.capture.pack_size
+    pack_size = scenario.rule.pack_size
     if not scenario.prey or len(scenario.predators) < pack_size:
         raise KeyProblem(
             "robots",
@@ -45,12 +49,14 @@ def _robots(scenario: PursuitScenario) -> None:
 
 
 def _sizes(scenario: PursuitScenario) -> None:
-    # A side point's circle reaches 1.5 cells from the prey; a predator must get well inside.
     doubt_m = 3 * scenario.pose.noise_m + 2 * CONTROL_PERIOD_S * scenario.predator_speed_mps
     keep_out_m = 2 * (scenario.widest_m + doubt_m) + scenario.safety.clearance_m
     keep_out_m += max(scenario.safety.stray_m(robot.body) for robot in scenario.robots)
+    # A side point's circle reaches 1.5 cells from the prey; a predator must get well inside.
     least_m = max(keep_out_m / 1.25, 2 * scenario.widest_m + START_GAP_M)
-    if scenario.arena.cell_m < least_m:
+    if isinstance(rule := scenario.rule, WithinReach):
+        _reach(rule, keep_out_m - 2 * scenario.widest_m, scenario.widest_m)
+    elif scenario.arena.cell_m < least_m:
         raise KeyProblem(
             "arena.cell_m",
             f"the robots keep {keep_out_m:.2f} m between their centres, too far to capture; "
@@ -58,6 +64,19 @@ def _sizes(scenario: PursuitScenario) -> None:
         )
     for index, obstacle in enumerate(scenario.arena.obstacles):
         _inside_walls(scenario, f"arena.obstacles[{index}].at_m", obstacle.at_m, 0.0)
+    if not scenario.is_paper_game:
+        check_room(scenario)
+
+
+def _reach(rule: WithinReach, gap_m: float, radius_m: float) -> None:
+    """`gap_m` is what the filter keeps between two robots."""
+    ring_m = (radius_m + gap_m / 2) / math.sin(math.pi / max(rule.pack_size, 2)) - 2 * radius_m
+    if rule.within_m < (least_m := max(gap_m, ring_m) + REACH_SPARE_M):
+        raise KeyProblem(
+            "capture.within_m",
+            f"robots keep {gap_m:.2f} m apart, so {rule.pack_size} cannot all come that near; "
+            f"use at least {math.ceil(least_m * 100) / 100} m",
+        )
 
 
 def _sight(scenario: PursuitScenario) -> None:
@@ -86,19 +105,23 @@ def _starts(scenario: PursuitScenario) -> None:
     for index, robot in enumerate(scenario.robots):
         key, spot = f"robots[{index}].start_m", scenario.fixed_starts_m.get(robot.name)
         if spot is None:
-            if robot.role == "prey":
+            if robot.role == "prey" and scenario.is_paper_game:
                 raise KeyProblem(key, "only the first prey starts in the centre; add a start")
             if scenario.schedule_s:
                 raise KeyProblem(key, "with schedule_s, robots wait at their starts; add one")
             continue
         _has_room(scenario, key, spot, robot.body.radius_m + START_GAP_M + stagger_m[index])
         _apart(key, robot.name, spot, placed, apart_m)
-        if robot.role == "prey" and scenario.capture.has_escaped(*spot):
+        if robot.role == "prey" and scenario.rule.has_escaped(*spot):
             raise KeyProblem(key, "the prey would have escaped already; start it further in")
+    for index, robot in enumerate(scenario.robots):
+        if robot.start_m and not scenario.is_paper_game:
+            check_way(scenario, f"robots[{index}].start_m", robot.start_m, [robot])
     try:
         scenario.starts(seed=0, hunt=0)
     except ValueError as error:
-        raise KeyProblem("arena.cells", f"{error}; make it larger") from None
+        key = "arena.map" if scenario.arena.map else "arena.cells"
+        raise KeyProblem(key, f"{error}; make it larger") from None
 
 
 def _docks(scenario: PursuitScenario) -> None:
@@ -109,15 +132,16 @@ def _docks(scenario: PursuitScenario) -> None:
     for index, spot in enumerate(scenario.arena.docks_m):
         _has_room(scenario, f"arena.docks_m[{index}]", spot, room_m)
         _apart(f"arena.docks_m[{index}]", f"dock {index + 1}", spot, placed, 1.5 * room_m)
-    fleet = scenario.fleet()
+        if not scenario.is_paper_game:
+            check_way(scenario, f"arena.docks_m[{index}]", spot, scenario.predators)
     for robot in scenario.predators if scenario.arena.docks_m else ():
         if scenario.energy.charge_w <= robot.body.idle_w:
             advice = (
                 f"{robot.name} draws {robot.body.idle_w:g} W at rest, and would run flat on a dock"
             )
             raise KeyProblem("energy.charge_w", f"{advice}; give more")
-        routes = fleet.floor.routes(fleet.room_m(fleet.member(robot.name)))
-        if not any(routes.route(placed[robot.name], spot) for spot in scenario.arena.docks_m):
+        routes = scenario.arena.floor.routes(scenario.room_m(robot))
+        if all(routes.route(placed[robot.name], spot) is None for spot in scenario.arena.docks_m):
             raise KeyProblem("arena.docks_m", f"{robot.name} has no way to any; leave it room")
 
 
@@ -168,17 +192,31 @@ def _legs(key: str, robot: Robot) -> None:
 
 
 def _inside_walls(scenario: PursuitScenario, key: str, spot: Point, room_m: float) -> None:
-    if shapes.distance(np.array(scenario.arena.walls()), *spot) < room_m:
-        width_m, height_m = scenario.arena.size_m
-        advice = f"{spot} is off the field; keep x in 0 to {width_m:g} and y in 0 to {height_m:g}"
-        raise KeyProblem(key, advice)
+    arena = scenario.arena
+    if not arena.floor.holds(*spot, -room_m * (not arena.map)):
+        (x0_m, y0_m), (x1_m, y1_m) = arena.corners_m if arena.map else ((0, 0), arena.size_m)
+        span = f"keep x in {x0_m:g} to {x1_m:g} and y in {y0_m:g} to {y1_m:g}"
+        raise KeyProblem(key, f"{spot} is off the {'map' if arena.map else 'field'}; {span}")
 
 
 def _has_room(scenario: PursuitScenario, key: str, spot: Point, room_m: float) -> None:
     _inside_walls(scenario, key, spot, room_m)
-    if shapes.distance(scenario.no_go, *spot) < room_m:
+    if (found_m := shapes.distance(scenario.no_go, *spot)) >= room_m:
+        return
+    if scenario.is_paper_game:
         advice = f"keep {spot} at least {room_m:.2f} m from any obstacle, and inside the geofence"
         raise KeyProblem(key, advice)
+    ground, floor = scenario.ground, scenario.arena.floor
+    row = min(range(len(floor.shapes)), key=lambda row: shapes.nearest(floor.shapes, row, *spot))
+    what = floor.names[row] if ground.routes.clearance_m(spot) <= found_m else "an obstacle"
+    where = f"{found_m:.2f} m from {what}" if found_m > 0 else f"inside {what}"
+    roomy_m = ground.routes.places_m[ground.nodes[ground.routes.rooms_m[ground.nodes] > room_m]]
+    near_m = min(roomy_m.tolist(), key=lambda at_m: math.dist(at_m, spot), default=None)
+    raise KeyProblem(
+        key,
+        f"{place(spot)} is {where}; keep {room_m:.2f} m clear"
+        + (f", as at {place(near_m)}" if near_m else ""),
+    )
 
 
 def _apart(key: str, name: str, spot: Point, placed: dict[str, Point], apart_m: float) -> None:

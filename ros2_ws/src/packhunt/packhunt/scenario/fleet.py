@@ -99,13 +99,7 @@ class Fleet:
 
     def room_m(self, member: Member) -> float:
         """How near the filter lets its centre come to the map."""
-        noise_m = 3 * member.pose.noise_m if member.pose else 0.0
-        return (
-            member.body.radius_m
-            + self.safety.clearance_m
-            + self.safety.stray_m(member.body)
-            + noise_m
-        )
+        return self.safety.room_m(member.body, member.pose.noise_m if member.pose else 0.0)
 
     def member(self, name: str) -> Member:
         return self.members[self.index[name]]

@@ -29,6 +29,9 @@ class Safety(Section):
     def stopping_m(self, body: RobotType, speed_mps: float) -> float:
         return speed_mps * (self.lag_s(body) + speed_mps / (2 * body.braking_mps2))
 
+    def room_m(self, body: RobotType, pose_noise_m: float) -> float:
+        return body.radius_m + self.clearance_m + self.stray_m(body) + 3 * pose_noise_m
+
     def stray_m(self, body: RobotType) -> float:
         """How far a gait can take a robot off its course before a new command acts."""
         return math.hypot(body.forward_error_mps, body.sideways_error_mps) * self.reaction_s

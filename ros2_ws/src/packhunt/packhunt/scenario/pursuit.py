@@ -4,27 +4,34 @@ import math
 from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated, Literal, get_args
 
 import numpy as np
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
-from falcon_pkg.game import Layout, draw_starts
+from falcon_pkg.game import MAX_STEPS, Layout, draw_starts
 from falcon_pkg.grid import Cell
 from falcon_pkg.prey import Behaviour
 from packhunt.core.timing import SIMULATED, Timing
 from packhunt.description import Lidar, RobotType, robot_type
-from packhunt.hunt.capture import FourSides
+from packhunt.hunt.capture import FourSides, WithinReach
 from packhunt.readings import Floats, Point, Pose
 from packhunt.scenario.arena import Arena, Obstacle
 from packhunt.scenario.base import FORMAT_VERSION, Count, Name, Number, Section, Share
 from packhunt.scenario.faults import Fault
 from packhunt.scenario.fleet import Fleet, Member, PoseSource, TypeName
+from packhunt.scenario.ground import Ground
 from packhunt.scenario.hardware import Gamepad, HunterWiring, Servo, resolved
 from packhunt.scenario.needs import Energy, Needs, Safety
+from packhunt.scenario.reading import checked, suggestion
 
 MAX_ROBOTS = 250
 START_GAP_M = 0.02
+BEHAVIOURS = [*get_args(Behaviour), "evade"]
+# A prey that cannot escape wins by lasting while the predators drive this far, or this many times
+# the floor's longest route.
+LIMIT_M, LIMIT_ROUTES = 60.0, 3
 
 
 class Robot(Section):
@@ -77,6 +84,27 @@ class Learning(Section):
         return self.enabled * self.exploration * max(0.0, 1 - hunt / self.exploration_hunts)
 
 
+class Reach(Section):
+    predators: Count = Field(default=2, ge=1, le=MAX_ROBOTS)
+    within_m: Number = Field(default=0.4, gt=0, le=100)
+
+
+def _capture(value: object) -> object:
+    if isinstance(value, dict):
+        return checked(Reach, value, Path())
+    if isinstance(value, Reach) or (value := str(value).strip()) == "sides":
+        return value
+    raise ValueError(f"found {value!r:.60}; write sides, or {{predators: 2, within_m: 0.4}}")
+
+
+def _behaviour(name: str, info: ValidationInfo) -> str:
+    if name.endswith(".py"):
+        return str(((info.context or Path()) / Path(name).expanduser()).absolute())
+    if name not in BEHAVIOURS:
+        raise ValueError(f"found {name!r:.60}; {suggestion(name, [*BEHAVIOURS, 'FILE.py'])}")
+    return name
+
+
 class PursuitScenario(Section):
     version: Count = FORMAT_VERSION
     kind: Literal["pursuit"] = "pursuit"
@@ -85,8 +113,10 @@ class PursuitScenario(Section):
     layout: Layout = "random"
     policy: str = "default"
     strategy: str | None = None
-    prey_speed_ratio: Number = Field(default=0.5, gt=0, le=1)
-    prey_behaviour: Behaviour = "paper"
+    prey_speed_ratio: Number = Field(default=0.5, gt=0, le=2)
+    prey_behaviour: Annotated[str, AfterValidator(_behaviour)] | None = None
+    capture: Annotated[Literal["sides"] | Reach, BeforeValidator(_capture)] | None = None
+    time_limit_s: Annotated[Number, Field(ge=1, le=1e6)] | None = None
     pose: PoseSource = PoseSource()
     schedule_s: Annotated[Number, Field(ge=5)] | None = None
     """A hunt starts this often, ready or not, and nobody places the robots in between."""
@@ -111,7 +141,17 @@ class PursuitScenario(Section):
 
     @cached_property
     def predator_speed_mps(self) -> float:
-        return min(robot.body.top_speed_mps for robot in self.predators)
+        """The slowest one's limit."""
+        return min(map(self.speed_limit_mps, self.predators))
+
+    @cached_property
+    def predator_pace(self) -> float:
+        """The share of their top speeds that lets every prey be `prey_speed_ratio` as fast."""
+        if self.is_paper_game and self.prey_speed_ratio <= 1:
+            return 1.0
+        slowest_mps = min(robot.body.top_speed_mps for robot in self.predators)
+        prey_mps = min(robot.body.top_speed_mps for robot in self.prey)
+        return min(1.0, prey_mps / (self.prey_speed_ratio * slowest_mps))
 
     @cached_property
     def outside_topics(self) -> list[str]:
@@ -128,14 +168,50 @@ class PursuitScenario(Section):
         ]
         shared = {"arena", "pose", "prey_speed_ratio", "schedule_s", "safety", "gamepad", "energy"}
         robots.append(sorted(self.needs.weights.items()))
-        return sha256(f"{robots}{self.model_dump_json(include=shared)}".encode()).hexdigest()[:12]
+        robots += [grid.digest for grid in (self.arena.grid, self.arena.mask) if grid]
+        keys = self.model_dump_json(include=shared, exclude={"arena": {"map", "keepout"}})
+        return sha256(f"{robots}{keys}{self.capture or ''}".encode()).hexdigest()[:12]
 
     def robot(self, name: str) -> Robot:
         return next(robot for robot in self.robots if robot.name == name)
 
     @cached_property
-    def capture(self) -> FourSides:
-        return FourSides(self.arena.cells, self.arena.cell_m)
+    def rule(self) -> FourSides | WithinReach:
+        arena = self.arena
+        if isinstance(reach := self.capture or (arena.map and Reach()), Reach):
+            return WithinReach(reach.predators, reach.within_m, arena.solids)
+        return FourSides(arena.field.size, arena.cell_m, has_edge=not arena.map)
+
+    @cached_property
+    def is_paper_game(self) -> bool:
+        return isinstance(self.rule, FourSides) and self.rule.has_edge
+
+    @cached_property
+    def behaviour(self) -> str:
+        """The prey's."""
+        return self.prey_behaviour or ("paper" if self.is_paper_game else "evade")
+
+    @property
+    def prey_goes_by_routes(self) -> bool:
+        return not self.is_paper_game or self.behaviour not in get_args(Behaviour)
+
+    @cached_property
+    def ground(self) -> Ground:
+        routes = self.arena.floor.routes(max(map(self.room_m, self.robots)))
+        spots_m = list(self.fixed_starts_m.values())
+        return Ground(routes, spots_m if len(spots_m) == len(self.robots) else ())
+
+    @cached_property
+    def limit_s(self) -> float:
+        """Of one hunt."""
+        way_m = MAX_STEPS * self.arena.cell_m
+        if not self.is_paper_game:
+            way_m = max(LIMIT_M, LIMIT_ROUTES * self.ground.longest_m)
+        limit_s = self.time_limit_s or way_m / self.predator_speed_mps
+        return min(limit_s, self.schedule_s or math.inf)
+
+    def room_m(self, robot: Robot) -> float:
+        return self.safety.room_m(robot.body, self.pose.noise_m)
 
     @cached_property
     def dead(self) -> set[str | None]:
@@ -156,6 +232,7 @@ class PursuitScenario(Section):
         return any(fault.kind in ("link", "kill", "freeze", "dead") for fault in self.faults)
 
     def fleet(self, timing: Timing = SIMULATED) -> Fleet:
+        across_m = math.hypot(*self.arena.size_m)
         return Fleet(
             [self._member(robot, timing.as_wired) for robot in self.robots],
             timing,
@@ -163,7 +240,7 @@ class PursuitScenario(Section):
             self.energy,
             self.needs,
             self.arena.floor,
-            self.drive_back * math.hypot(*self.arena.size_m),
+            self.drive_back * (self.ground.longest_m if self.arena.map else across_m),
             self.fingerprint,
             self.gamepad.deadman_button,
         )
@@ -199,15 +276,22 @@ class PursuitScenario(Section):
     def speed_limit_mps(self, robot: Robot) -> float:
         if robot.role == "prey":
             return min(self.prey_speed_ratio * self.predator_speed_mps, robot.body.top_speed_mps)
-        return robot.body.top_speed_mps
+        return self.predator_pace * robot.body.top_speed_mps
 
     def starts(self, seed: int, hunt: int) -> list[Pose]:
-        """Where each robot begins a hunt: as the file says, or else as in the grid game."""
+        """Where each robot begins a hunt: as the file says, or else drawn."""
         rng = np.random.default_rng([seed, hunt])
         spots = dict(self.fixed_starts_m)
         others = [robot.name for robot in self.robots if robot.name not in spots]
-        cells = draw_starts(self.arena.field, self.layout, rng, len(others), self._crowded_cells)
-        spots.update(zip(others, map(self.arena.centre_m, cells), strict=True))
+        if self.is_paper_game:
+            cells = draw_starts(
+                self.arena.field, self.layout, rng, len(others), self._crowded_cells
+            )
+            spots.update(zip(others, map(self.arena.centre_m, cells), strict=True))
+        elif others:
+            is_prey = {robot.name: robot.role == "prey" for robot in self.robots}
+            unmapped = [one.shape for one in self.standing if not one.mapped]
+            spots = self.ground.draw_starts(rng, is_prey, spots, np.reshape(unmapped, (-1, 5)))
         headings_deg = [
             rng.uniform(-180, 180) if robot.heading_deg is None else robot.heading_deg
             for robot in self.robots
@@ -220,7 +304,8 @@ class PursuitScenario(Section):
     @cached_property
     def fixed_starts_m(self) -> dict[str, Point]:
         centre = {self.prey[0].name: self.arena.centre_m(self.arena.field.centre)}
-        return centre | {r.name: r.start_m for r in self.robots if r.start_m is not None}
+        given = {r.name: r.start_m for r in self.robots if r.start_m is not None}
+        return centre | given if self.is_paper_game else given
 
     @cached_property
     def widest_m(self) -> float:

@@ -28,6 +28,18 @@ def locate(path_or_name: str | Path, shipped: Mapping[str, Path], noun: str) -> 
 
 
 def read(path: Path, noun: str) -> dict[str, Any]:
+    """A file of one of our own formats."""
+    data = parsed(path, noun)
+    version = data.get("version", FORMAT_VERSION)
+    if not isinstance(version, int | float | str) or str(version) not in ("1", "1.0"):
+        raise InputError(
+            f"{path}: version: this release reads version {FORMAT_VERSION} only; "
+            "correct it, or upgrade packhunt"
+        )
+    return data
+
+
+def parsed(path: Path, noun: str) -> dict[str, Any]:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path}: a {noun} is at most {MAX_BYTES // 1000} kB; is this one?")
     try:
@@ -49,12 +61,6 @@ def read(path: Path, noun: str) -> dict[str, Any]:
     if not isinstance(data, dict):
         start = "`packhunt init`" if noun == "scenario" else f"the manual's example of a {noun}"
         raise InputError(f"{path}: expected `key: value` lines; start from {start}")
-    version = data.get("version", FORMAT_VERSION)
-    if not isinstance(version, int | float | str) or str(version) not in ("1", "1.0"):
-        raise InputError(
-            f"{path}: version: this release reads version {FORMAT_VERSION} only; "
-            "correct it, or upgrade packhunt"
-        )
     return data
 
 

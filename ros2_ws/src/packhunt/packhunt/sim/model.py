@@ -37,21 +37,21 @@ def build_model(scenario: PursuitScenario) -> mujoco.MjModel:
     spec.compiler.balanceinertia = True  # Hand-written ones are often impossible.
     spec.option.timestep = PHYSICS_STEP_S
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
-    half_x_m, half_y_m = (size_m / 2 for size_m in arena.size_m)
-    spec.stat.center, spec.stat.extent = [half_x_m, half_y_m, 0], 2.2 * max(half_x_m, half_y_m)
+    middle_m, halves_m = np.mean(arena.corners_m, axis=0), np.ptp(arena.corners_m, axis=0) / 2
+    spec.stat.center, spec.stat.extent = [*middle_m, 0], 1.1 * max(arena.size_m)
     spec.visual.global_.azimuth, spec.visual.global_.elevation = 90, -60
     spec.visual.headlight.ambient = [0.5, 0.5, 0.5]
     spec.worldbody.add_geom(
         type=mujoco.mjtGeom.mjGEOM_PLANE,
-        pos=[half_x_m, half_y_m, 0],
-        size=[half_x_m + arena.cell_m, half_y_m + arena.cell_m, arena.cell_m],
+        pos=[*middle_m, 0],
+        size=[*halves_m, arena.cell_m],
         rgba=[0.8, 0.8, 0.78, 1],
         contype=0,
         conaffinity=ROLLS,
         group=FLOOR_GROUP,
     )
     tall_m = max(WALL_HEIGHT_M, *(robot.body.height_m + 0.1 for robot in scenario.robots))
-    walls = [(shape, None) for shape in arena.walls(WALL_DEPTH_M)]
+    walls = [(shape, None) for shape in arena.walls(WALL_DEPTH_M).tolist()]
     for shape, height_m in (*walls, *((one.shape, one.height_m) for one in scenario.standing)):
         radius_m, half_z_m = shape[RADIUS], (height_m or tall_m) / 2
         spec.worldbody.add_geom(

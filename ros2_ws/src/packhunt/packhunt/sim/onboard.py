@@ -91,7 +91,7 @@ class Onboard:
     def _start(self, node: str) -> None:
         if node == "supervisor":
             negotiation = self._shared or negotiation_for(self._scenario, self._fleet)
-            self.hunt = Hunt(self._scenario, self._robot.name, negotiation)
+            self.hunt = Hunt(self._scenario, self._robot.name, negotiation, self._seed)
             self.supervisor = self.hunt.supervisor
             self._inputs = self._radio.before(self.supervisor.inputs)
         else:

@@ -8,7 +8,6 @@ from packhunt.scenario.pursuit import PursuitScenario
 
 # A push bounces, and is still one contact.
 APART_S = 2.0
-WALLS = 4
 
 
 class Tally:
@@ -16,6 +15,7 @@ class Tally:
         self.contacts = 0
         self._names, self._floor = [robot.name for robot in scenario.robots], scenario.arena.floor
         self._touched_s: dict[tuple[int, int], float] = {}
+        self._walls = len(scenario.arena.walls())
         self._flat: set[int] = set()
         self._outside: set[int] = set()
         self._new: list[Incident] = []
@@ -23,8 +23,9 @@ class Tally:
     def on_touching(self, pairs: set[tuple[int, int]], now_s: float) -> None:
         """Each is a robot, then another, or minus the number of a wall or an obstacle."""
         for robot, other in sorted(pairs):
+            other = -1 if 0 < -other <= self._walls else other  # A map's wall is many boxes.
             if now_s - self._touched_s.get((robot, other), -math.inf) > APART_S:
-                thing = "a wall" if -other <= WALLS else f"obstacle {-other - WALLS}"
+                thing = "a wall" if -other <= self._walls else f"obstacle {-other - self._walls}"
                 name = self._names[other] if other >= 0 else thing
                 self.contacts += 1
                 self._new.append(Incident("contact", now_s, self._names[robot], name))

@@ -111,7 +111,7 @@ class World:
         self._power = bound(_power, self._bases, asked, self._strengths, self.data.ctrl)
         state = self.data.qpos, self.data.qvel, self.data.actuator_force
         self._read = bound(_read, self._bases, *state, self.places, self.wheels, self._work_w)
-        solids = np.array(scenario.arena.walls() + [one.shape for one in scenario.standing])
+        solids = np.vstack([scenario.arena.walls(), *(one.shape for one in scenario.standing)])
         self._gap_m = bound(shapes.least_gap_m, self.places, self._radii_m, solids)
         # Legs can fall out of the circle that holds them.
         self._closing_mps = (

@@ -37,7 +37,15 @@ class Team:
         """For each target, those with a role there. One that only covers is not among them."""
         self.missed: dict[str, int] = {}
         """By how many teammates each robot is."""
+        self.asking: list[Report] = []
+        """Those who ask for their way to be cleared."""
+        self.let_through: set[str] = set()
+        """Those for whom another is clearing it."""
         for report in self.by_name.values():
+            if report.way_m:
+                self.asking.append(report)
+            if report.yields_to:
+                self.let_through.add(report.yields_to)
             if report.claim.target and not report.claim.covering:
                 self.working_on.setdefault(report.claim.target, []).append(report)
             for name in report.missing:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from packhunt.core.messages import Report
+from packhunt.hunt.capture import FourSides
 from packhunt.messages import HuntState, Truth
 from packhunt.readings import Point, Pose, all_finite
 from packhunt.scenario.pursuit import PursuitScenario, Robot
@@ -35,6 +36,7 @@ class Stage:
     cell_m: float = 1.0
     floor: Sequence[Solid] = ()
     solids: Sequence[Solid] = ()
+    corner_m: Point = (0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class Figure:
     """For how long, once that is too long for its report to be trusted."""
     body: Body | None = None
     goal_m: Point | None = None
-    """The side of the prey, or the dock, that it has claimed."""
+    """The prey or its side, or the dock, that it has claimed."""
 
     @property
     def live(self) -> Report | None:
@@ -129,8 +131,9 @@ class PursuitBoard(Board):
     def __init__(self, scenario: PursuitScenario) -> None:
         super().__init__([_figure(robot, index) for index, robot in enumerate(scenario.robots)])
         self._robots, self._arena = scenario.robots, (arena := scenario.arena)
-        self.stage = Stage(arena.size_m, arena.cell_m, floor_solids(arena), standing_solids(arena))
-        self._capture = scenario.capture
+        solids = floor_solids(arena, scenario.is_paper_game), standing_solids(arena)
+        self.stage = Stage(arena.size_m, arena.cell_m, *solids, arena.corner_m)
+        self._capture = scenario.rule
         self._true_poses: dict[str, Pose] = {}
 
     def on_truth(self, truth: Truth) -> None:
@@ -152,7 +155,8 @@ class PursuitBoard(Board):
     def _goal_m(self, report: Report, poses: Mapping[str, Pose]) -> Point | None:
         claim = report.claim
         if claim.role is not None and (prey := poses.get(claim.target or "")):
-            return self._capture.side_m(prey[:2], claim.role)
+            rule = self._capture
+            return rule.side_m(prey[:2], claim.role) if isinstance(rule, FourSides) else prey[:2]
         if claim.dock is not None and 0 <= claim.dock < len(self._arena.docks_m):
             return self._arena.docks_m[claim.dock]
         return None

@@ -6,12 +6,16 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle
+from matplotlib.ticker import AutoMinorLocator, MaxNLocator
 from PIL import Image
 
 from packhunt.core.files import replacing
+from packhunt.hunt.capture import FourSides
 from packhunt.hunt.results import HuntResult
+from packhunt.readings import Floats, Point
 from packhunt.scenario.arena import Arena
 from packhunt.scenario.pursuit import PursuitScenario
 
@@ -43,28 +47,56 @@ def draw(scenario: PursuitScenario, result: HuntResult, folder: Path) -> list[Pa
     return paths
 
 
+def draw_map(scenario: PursuitScenario, path: Path) -> None:
+    """To read starts and docks from. Where every robot can drive is green."""
+    figure, ground = (
+        Figure(figsize=_inches(scenario.arena, 11), layout="constrained"),
+        scenario.ground,
+    )
+    _draw_arena(axes := figure.add_subplot(), scenario)
+    roadmap = ground.routes.roadmap
+    (metres, (x_m, y_m), cell_m), step = roadmap.clearance, max(roadmap.node_of.shape) // 1500 + 1
+    inside = np.isin(roadmap.node_of[::step, ::step], ground.nodes).T
+    extent = x_m, x_m + len(metres) * cell_m, y_m, y_m + metres.shape[1] * cell_m
+    paint = np.multiply.outer(inside, (0.2, 0.7, 0.3, 0.25))
+    axes.imshow(paint, origin="lower", extent=tuple(np.subtract(extent, cell_m / 2)))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(20, steps=[1, 2, 5, 10]))
+        axis.set_minor_locator(AutoMinorLocator(2))
+    axes.grid(which="both", color="#0072b2", alpha=0.25, lw=0.5, zorder=5)
+    axes.set(title="Every robot can drive on the green", axisbelow=False)
+    with replacing(path) as draft:
+        figure.savefig(draft, dpi=130)
+
+
+def _inches(arena: Arena, longest: float) -> tuple[float, float]:
+    width, height = np.maximum(np.divide(arena.size_m, max(arena.size_m)), 0.4) * (longest - 1) + 1
+    return width, height
+
+
 class _Scene:
     """Draws the arena once, and only the robots for each frame."""
 
     def __init__(self, scenario: PursuitScenario, result: HuntResult, dpi: int) -> None:
         self._scenario, self._result = scenario, result
         self._poses = np.array([poses for _, poses in result.track])
-        self._canvas = FigureCanvasAgg(Figure(figsize=(5.6, 5.8), dpi=dpi))
-        self._axes = self._canvas.figure.add_axes((0.09, 0.08, 0.88, 0.86))
-        _draw_arena(self._axes, scenario.arena)
+        width, height = _inches(scenario.arena, 7.5 if scenario.arena.map else 5.7)
+        self._canvas = FigureCanvasAgg(Figure(figsize=(width, height), dpi=dpi))
+        box = 0.65 / width, 0.5 / height, 1 - 0.8 / width, 1 - 0.85 / height
+        self._axes = self._canvas.figure.add_axes(box)
+        _draw_arena(self._axes, scenario)
         self._canvas.draw()
         self._background = self._canvas.copy_from_bbox(self._canvas.figure.bbox)
 
     def frame(self, step: int) -> Image.Image:
-        axes, result, rule = self._axes, self._result, self._scenario.capture
+        axes, result = self._axes, self._result
         before = set(axes.get_children())
         for index, robot in enumerate(self._scenario.robots):
             xs, ys, yaws = self._poses[: step + 1, index].T
             x, y, radius_m = xs[-1], ys[-1], robot.body.radius_m
             colour = PREY_COLOUR if robot.role == "prey" else PREDATOR_COLOURS[index % 4]
-            for number in range(rule.pack_size) if robot.role == "prey" else ():
-                side = rule.side_m((x, y), number)
-                axes.add_patch(Circle(side, rule.cell_m / 2, fill=False, color=colour, ls=":"))
+            for ring in _rings(self._scenario, (x, y), radius_m) if robot.role == "prey" else ():
+                axes.add_patch(Circle(*ring, fill=False, color=colour, ls=":"))
             axes.plot(xs, ys, color=colour, marker="o", markevery=[0], ms=4, mfc="white")
             axes.add_patch(Circle((x, y), radius_m, color=colour, zorder=3))
             nose = [x, x + radius_m * math.cos(yaws[-1])], [y, y + radius_m * math.sin(yaws[-1])]
@@ -83,17 +115,38 @@ class _Scene:
         return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
 
 
-def _draw_arena(axes: Axes, arena: Arena) -> None:
+def _rings(scenario: PursuitScenario, prey_m: Point, radius_m: float) -> list[tuple[Point, float]]:
+    """Where predators must be."""
+    if isinstance(rule := scenario.rule, FourSides):
+        return [(rule.side_m(prey_m, side), rule.cell_m / 2) for side in range(rule.pack_size)]
+    return [(prey_m, radius_m + rule.within_m)]
+
+
+def _draw_boxes(axes: Axes, boxes: Floats, colour: str) -> None:
+    corners_m = boxes[:, None, :2] + boxes[:, None, 2:4] * [(-1, -1), (1, -1), (1, 1), (-1, 1)]
+    axes.add_collection(PolyCollection(list(corners_m), color=colour, lw=0.3, zorder=1.5), False)
+
+
+def _draw_field(axes: Axes, arena: Arena) -> None:
     (width_m, height_m), cell_m = arena.size_m, arena.cell_m
-    axes.set(xlim=(-cell_m, width_m + cell_m), ylim=(-cell_m, height_m + cell_m), aspect="equal")
-    axes.set(xlabel="x (m); the prey escapes into the shaded cells", ylabel="y (m)")
-    axes.spines[:].set(linewidth=3, color="0.3")
+    axes.set(xlabel="x (m); the prey escapes into the shaded cells")
     axes.add_patch(Rectangle((0, 0), width_m, height_m, color="#fbe9dc", lw=0))
     inner_m = width_m - 2 * cell_m, height_m - 2 * cell_m
     axes.add_patch(Rectangle((cell_m, cell_m), *inner_m, color="white", lw=0))
     grid = {"colors": "0.88", "linewidths": 0.6, "zorder": 1}
     axes.vlines(np.arange(arena.cells[0] + 1) * cell_m, 0, height_m, **grid)  # type: ignore[arg-type]
     axes.hlines(np.arange(arena.cells[1] + 1) * cell_m, 0, width_m, **grid)  # type: ignore[arg-type]
+
+
+def _draw_arena(axes: Axes, scenario: PursuitScenario) -> None:
+    arena = scenario.arena
+    xlim, ylim = zip(*arena.corners_m, strict=True)
+    axes.set(xlim=xlim, ylim=ylim, aspect="equal", xlabel="x (m)", ylabel="y (m)")
+    axes.spines[:].set(linewidth=3, color="0.3")
+    if scenario.is_paper_game:
+        _draw_field(axes, arena)
+    _draw_boxes(axes, arena.zones, "#f4c7c3")
+    _draw_boxes(axes, arena.walls()[4:], "0.3")
     for dock_m in arena.docks_m:
         axes.plot(*dock_m, marker="P", color="#e6b800", ms=11, zorder=2)
     for obstacle in arena.obstacles:

@@ -21,7 +21,7 @@ PAINT_M = 0.002
 """The thickness of what is only painted on the floor."""
 WALL_M, WALL_HEIGHT_M, OBSTACLE_HEIGHT_M = 0.06, 0.15, 0.3
 FLOOR, ESCAPE, WALL, UNMAPPED = "#ffffff", "#fbe9dc", "#8b95a3", "#d3d8df"
-DOCK, FENCE, FITTING = "#e6b800", "#c62828", "#2b313a"
+DOCK, FENCE, KEEPOUT, FITTING = "#e6b800", "#c62828", "#f4c7c3", "#2b313a"
 
 
 @dataclass(frozen=True)
@@ -41,13 +41,14 @@ class Solid:
         return Solid(self.shape, centre_m, self.size_m, self.colour, turned)
 
 
-def floor_solids(arena: Arena) -> list[Solid]:
-    """The paint on the floor, from the bottom up. The prey escapes into the field's outer cells."""
-    (width_m, height_m), cell_m = arena.size_m, arena.cell_m
-    middle_m = width_m / 2, height_m / 2
+def floor_solids(arena: Arena, has_edge: bool) -> list[Solid]:
+    """The paint on the floor, from the bottom up. The prey escapes into an edge's cells."""
+    (half_x_m, half_y_m), edge_m = np.divide(arena.size_m, 2).tolist(), arena.cell_m * has_edge
+    middle_m = arena.corner_m[0] + half_x_m, arena.corner_m[1] + half_y_m
     layers = [
-        [([*middle_m, width_m / 2, height_m / 2, 0.0], ESCAPE)],
-        [([*middle_m, width_m / 2 - cell_m, height_m / 2 - cell_m, 0.0], FLOOR)],
+        [([*middle_m, half_x_m, half_y_m, 0.0], ESCAPE)] * has_edge,
+        [([*middle_m, half_x_m - edge_m, half_y_m - edge_m, 0.0], FLOOR)],
+        [(zone, KEEPOUT) for zone in arena.zones.tolist()],
         [([*at_m, 0.0, 0.0, DOCK_RADIUS_M], DOCK) for at_m in arena.docks_m],
         [(line, FENCE) for line in _fence_lines(arena)],
     ]
@@ -59,7 +60,7 @@ def floor_solids(arena: Arena) -> list[Solid]:
 
 
 def standing_solids(arena: Arena) -> list[Solid]:
-    walls = [_extruded(shape, 0.0, WALL_HEIGHT_M, WALL) for shape in arena.walls(WALL_M)]
+    walls = [_extruded(shape, 0.0, WALL_HEIGHT_M, WALL) for shape in arena.walls(WALL_M).tolist()]
     return walls + [
         _extruded(obstacle.shape, 0.0, OBSTACLE_HEIGHT_M, WALL if obstacle.mapped else UNMAPPED)
         for obstacle in arena.obstacles

@@ -164,7 +164,7 @@ def _outcome(
     places_m = np.vstack(
         [_places_m(tracks[name], one.start_s, one.end_s + skew_s) for name in missed]
     )
-    rule = FourSides(arena.cells, arena.cell_m)  # /hunt does not say how a prey was missed.
+    rule = FourSides(arena.cells, arena.cell_m, arena.has_edge)  # /hunt does not say how it missed.
     return "escaped" if any(rule.has_escaped(*at_m) for at_m in places_m.tolist()) else "timeout"
 
 

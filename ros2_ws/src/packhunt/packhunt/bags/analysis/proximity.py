@@ -8,6 +8,7 @@ from packhunt.bags.analysis.figures import Approach
 from packhunt.bags.analysis.members import Member
 from packhunt.bags.analysis.series import Series, Track
 from packhunt.bags.manifest import ArenaFacts
+from packhunt.core.shapes import distances
 from packhunt.readings import Floats
 
 # A teammate's place is interpolated between poses no further apart than this.
@@ -72,8 +73,12 @@ def _apart_m(track: Track, other: Track) -> Floats:
 
 
 def _to_solids_m(track: Track, arena: ArenaFacts) -> Iterator[tuple[str, Floats]]:
-    half_m = [cells * arena.cell_m / 2 for cells in arena.cells]
-    yield "a wall", -_to_box_m(track, half_m, [half + arena.cell_m for half in half_m])
+    middle_m, half_m = np.mean(arena.corners_m, axis=0), np.ptp(arena.corners_m, axis=0) / 2
+    yield "a wall", -_to_box_m(track, middle_m.tolist(), half_m.tolist())
+    if arena.map and arena.map.walls_m:
+        walls_m, to_walls_m = np.pad(arena.map.walls_m, [(0, 0), (0, 1)]), np.empty(len(track.x_m))
+        distances(walls_m, np.column_stack([track.x_m, track.y_m]), to_walls_m)
+        yield "a wall", to_walls_m
     for obstacle in arena.obstacles:
         to_box_m = _to_box_m(track, obstacle.at_m, [side / 2 for side in obstacle.size_m or (0, 0)])
         yield "an obstacle", to_box_m - (obstacle.radius_m or 0.0)

@@ -14,7 +14,10 @@ function drawMap(canvas, { bag, robot: chosen, time_s, from_s, to_s }) {
   const arena = robots[0].radius_m ? bag.arena : null;
   const [xs, ys] = ["x_m", "y_m"].map((axis, n) =>
     arena
-      ? [-arena.cell_m, (arena.cells[n] + 1) * arena.cell_m]
+      ? (arena.map?.corners_m.map((corner_m) => corner_m[n]) ?? [
+          -arena.cell_m,
+          (arena.cells[n] + 1) * arena.cell_m,
+        ])
       : extent(robots.map((robot) => (robot[axis] ??= extent([robot.series[axis]])))).map(
           (end, k) => end + k - 0.5,
         ),
@@ -111,22 +114,30 @@ function drawFloor(pen, at, xs, ys) {
   }
 }
 
-function drawArena(pen, at, scale, { cells, cell_m, obstacles, docks_m, geofence_m }) {
+function drawArena(pen, at, scale, arena) {
+  const { cells, cell_m, obstacles, docks_m, geofence_m, map } = arena;
   const box = ([x0, y0], [x1, y1]) => [at(x0, y0), at(x1, y0), at(x1, y1), at(x0, y1), at(x0, y0)];
   const inset = (n) =>
     box(
       [n * cell_m, n * cell_m],
       cells.map((count) => (count - n) * cell_m),
     );
-  stroke(pen, inset(-1), INK, 2.5);
-  stroke(pen, inset(1), `${PREY}77`, 1, [6, 4]);
-  label(
-    pen,
-    "escape line",
-    ...at(cell_m, cell_m).map((pixel, n) => pixel + [2, 9][n]),
-    "left",
-    `${PREY}aa`,
-  );
+  for (const [boxes, colour] of [
+    [arena.keepout_m, "#f4c7c3"],
+    [map?.walls_m ?? [], "#8993a0"],
+  ]) {
+    pen.fillStyle = colour;
+    pen.beginPath();
+    for (const [x_m, y_m, half_x_m, half_y_m] of boxes)
+      pen.rect(...at(x_m - half_x_m, y_m + half_y_m), 2 * half_x_m * scale, 2 * half_y_m * scale);
+    pen.fill();
+  }
+  stroke(pen, map ? box(...map.corners_m) : inset(-1), INK, 2.5);
+  if (arena.has_edge) {
+    const [x, y] = at(cell_m, cell_m);
+    stroke(pen, inset(1), `${PREY}77`, 1, [6, 4]);
+    label(pen, "escape line", x + 2, y + 9, "left", `${PREY}aa`);
+  }
   if (geofence_m) stroke(pen, box(...geofence_m), NEEDS.safety, 1.5, [2, 3]);
   for (const dock_m of docks_m)
     disc(pen, ...at(...dock_m), Math.max(0.12 * scale, 5), `${NEEDS.basic}77`);

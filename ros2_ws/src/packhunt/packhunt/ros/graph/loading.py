@@ -8,8 +8,10 @@ from typing import Any, TypeVar
 from bsac_pkg.storage import shipped_files
 from falcon_pkg.strategies import BUILT_IN
 from packhunt.core.errors import InputError
-from packhunt.hunt.mission import Hunt
+from packhunt.core.messages import Report
+from packhunt.hunt.mission import Hunt, mind_for
 from packhunt.hunt.policies import NAMED_POLICIES, make_pilot
+from packhunt.hunt.users import UsersError
 from packhunt.legs.controller import load_policy
 from packhunt.legs.walker import Walker
 from packhunt.needs.features import load_features
@@ -32,6 +34,7 @@ def load_checked(run: Run, changes: Mapping[str, Any] | None = None) -> Scenario
             _check_joints(scenario, load_policy(scenario).interface.joint_names)
         else:
             make_pilot(scenario, scenario.predators[0], run.seed)
+            _check_minds(scenario)
             load_features(scenario.needs, Hunt.features)
             _check_gaits(scenario)
     except KeyProblem as problem:
@@ -94,6 +97,26 @@ def _as_run(robot: Robot, run: Run) -> Robot:
         wiring = robot.hardware.model_copy(update={"computer": "station", "port": port})
     presence = robot.presence.replace("tracked", "robot")
     return robot.model_copy(update={"hardware": wiring, "presence": presence})
+
+
+def _check_minds(scenario: PursuitScenario) -> None:
+    """Each is asked once, at the first hunt's starts."""
+    starts = zip(scenario.robots, scenario.starts(0, 0), strict=True)
+    reports = {robot.name: Report(robot.name, 0.0, "ready", pose) for robot, pose in starts}
+    prey, (first, *mates) = (
+        reports[scenario.prey[0].name],
+        (reports[r.name] for r in scenario.predators),
+    )
+    for key, me, others in (
+        ("policy", first, (prey, mates)),
+        ("prey_behaviour", prey, ([first, *mates],)),
+    ):
+        try:
+            mind: Any = mind_for(scenario, me.name, 0)
+            if mind:
+                mind.target_m(me, *others, 0.0)
+        except UsersError as error:
+            raise KeyProblem(key, str(error)) from None
 
 
 def _check_gaits(scenario: PursuitScenario) -> None:

@@ -18,7 +18,8 @@ from packhunt.sim.faults import Faults, Radio
 class HunterNode(SupervisorNode):
     def __init__(self, run: Run, name: str) -> None:
         scenario = load_pursuit(run)
-        self._hunt = Hunt(scenario, name, negotiation_for(scenario, scenario.fleet(run.timing)))
+        negotiation = negotiation_for(scenario, scenario.fleet(run.timing))
+        self._hunt = Hunt(scenario, name, negotiation, run.seed)
         self._faults, self._awake = Faults(scenario, name), True
         self._radio = Radio(self._faults, f"{run.seed} {name}")
         supervisor, wiring = self._hunt.supervisor, scenario.robot(name).hardware

@@ -12,6 +12,7 @@ from packhunt.ros.graph.run import Run
 from packhunt.ros.nodes import convert, topics
 from packhunt.ros.nodes.announcer import Announcer
 from packhunt.ros.nodes.base import BaseNode
+from packhunt.ros.nodes.map import offer_map
 from packhunt.ros.nodes.station import listening_operator
 from packhunt.team.neighbours import Neighbours
 
@@ -37,6 +38,8 @@ class RefereeNode(BaseNode):
             REAL_HEARTBEAT_S if run.real else HEARTBEAT_S,
         )
         self._send = self.sender(topics.HUNT)
+        if grid := scenario.arena.grid:
+            offer_map(self, grid)
         self.listen_json(topics.TEAM, Report, self._on_report, depth=2 * len(scenario.robots))
         if run.simulated:
             self.listen_json(topics.TRUTH, Truth, self._on_truth, depth=100, lossless=True)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped, TwistStamped
-from nav_msgs.msg import Odometry
+from nav_msgs.msg import OccupancyGrid, Odometry
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import BatteryState, Imu, JointState, Joy, LaserScan
 from std_msgs.msg import Bool, Empty, Float32, Header, String
@@ -19,6 +19,7 @@ class Topic(NamedTuple):
 
 
 CLOCK = Topic("/clock", Clock)
+MAP = Topic("/map", OccupancyGrid)
 TEAM = Topic("/team", String)
 HUNT = Topic("/hunt", String)
 TRUTH = Topic("/truth", String)
@@ -52,4 +53,4 @@ EFFORT_WANTED = Topic("effort_wanted", JointState)
 EFFORT = Topic("effort", JointState)
 
 TYPES = {t.name.lstrip("/"): t.type for t in list(vars().values()) if isinstance(t, Topic)}
-SHARED = (CLOCK, TEAM, HUNT, TRUTH, EXPERIENCE, ESTOP_ALL, RESET_ALL, PAUSE, ARM, ARM_ON_MARKS)
+SHARED = (CLOCK, MAP, TEAM, HUNT, TRUTH, EXPERIENCE, ESTOP_ALL, RESET_ALL, PAUSE, ARM, ARM_ON_MARKS)

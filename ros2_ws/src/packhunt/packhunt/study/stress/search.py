@@ -19,10 +19,11 @@ MOST_REFUSED = 2000
 
 def search(seed: str, base: Data | None, trials: int) -> Iterator[tuple[Trial, Verdict]]:
     rng, closest, done, refused = Random(seed), list[tuple[float, int, Trial]](), 0, 0
+    plan = f"generated-{rng.randrange(10**6)}"  # One for them all, since its routes take a while.
     while done < trials:
         try:
             varies = closest and done >= DRAWN_SHARE * trials and refused < 20
-            trial = vary(rng, rng.choice(closest)[2]) if varies else draw(rng, base)
+            trial = vary(rng, rng.choice(closest)[2]) if varies else draw(rng, base, plan)
             scenario = trial.scenario()
         except ValueError as error:
             if (refused := refused + 1) > MOST_REFUSED:

@@ -16,7 +16,7 @@ export class Scene {
     this.painter = new Painter(solids);
     this.pen = overlay.getContext("2d");
     this.camera = stage.size_m
-      ? new Camera([stage.size_m[0] / 2, stage.size_m[1] / 2, 0], 2.2 * Math.max(...stage.size_m), 48)
+      ? new Camera([...stage.size_m.map((side_m, n) => stage.corner_m[n] + side_m / 2), 0], 2.2 * Math.max(...stage.size_m), 48)
       : new Camera([0, 0, 0.8], 5, 78);
     this.camera.attach(overlay, () => (follow.checked = false), () => this.redraw());
   }

@@ -1,0 +1,7 @@
+image: house.png
+mode: trinary
+resolution: 0.05
+origin: [-0.2, -0.2, 0]
+negate: 0
+occupied_thresh: 0.65
+free_thresh: 0.196

@@ -1,0 +1,106 @@
+"""Whole hunts by tactics, against the refuge-seeking prey, on every core."""
+
+import math
+import os
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from packhunt.core.compiled import Indices, Labels, Table, bound, compiled, inlined
+from packhunt.hunt.evasion import Style, flee
+from packhunt.hunt.outlook import outlook
+from packhunt.hunt.race import PREY, rank_of
+from packhunt.hunt.tactics import AIM_PERIOD_S, CHOICE_PERIOD_S, TACTICS, aim
+from packhunt.readings import Floats
+from packhunt.scenario.pursuit import PursuitScenario
+from packhunt.sim.batch.motion import follow_route, head_for, is_within_reach, move, report, stand
+from packhunt.sim.batch.stage import STEP_S, Body, Stage, cast_of, stage_for
+
+STEPS_PER_AIM, STEPS_PER_CHOICE = math.ceil(AIM_PERIOD_S / STEP_S), round(CHOICE_PERIOD_S / STEP_S)
+ACTIONS = len(TACTICS)
+
+
+class Plan(NamedTuple):
+    """How each predator picks its tactic."""
+
+    tactics: Indices
+    """For each outlook, or else for each rank."""
+    by_rank: bool = False
+    exploration: float = 0.0
+    """The chance of any tactic instead."""
+
+
+class Match(NamedTuple):
+    scenario: PursuitScenario
+    style: Style
+    plan: Plan
+    seed: int
+    hunts: int
+
+
+class Played(NamedTuple):
+    capture_s: Floats
+    """Of each hunt; inf for a miss."""
+    choices: list[NDArray[np.int32]]
+    """Of each hunt, by turn and predator: its outlook times `ACTIONS`, plus its tactic."""
+
+
+@inlined
+def evade(stage: Stage, bodies: Body, style: Style) -> None:
+    to_m, bodies[PREY].plan = flee(stage.race, style, bodies[PREY].plan)
+    head_for(stage, bodies, PREY, to_m)
+
+
+@compiled
+def _hunt(
+    stage: Stage, bodies: Body, style: Style, plan: Plan, starts: Table, choices: Labels, seed: int
+) -> float:
+    np.random.seed(seed)  # noqa: NPY002 (numba's own generator, one to a thread)
+    stand(bodies, starts)
+    race = stage.race
+    for step in range(int(stage.limit_s / STEP_S)):
+        if step % STEPS_PER_AIM == 0:
+            report(stage, bodies)
+            evade(stage, bodies, style)
+        for robot in range(1, len(bodies)):
+            if step % STEPS_PER_CHOICE == 0:
+                state = rank_of(race, robot) if plan.by_rank else outlook(race, robot)
+                tactic = plan.tactics[state % len(plan.tactics)]
+                if np.random.random() < plan.exploration:  # noqa: NPY002
+                    tactic = np.random.randint(ACTIONS)  # noqa: NPY002
+                bodies[robot].plan = tactic
+                choices[step // STEPS_PER_CHOICE, robot - 1] = state * ACTIONS + tactic
+            if step % STEPS_PER_AIM == 0:
+                head_for(stage, bodies, robot, aim(race, robot, bodies[robot].plan))
+        for robot in range(len(bodies)):
+            follow_route(stage, bodies, robot)
+        move(stage, bodies)
+        if is_within_reach(stage, bodies):
+            return (step + 1) * STEP_S
+    return math.inf
+
+
+def starts_of(scenario: PursuitScenario, seed: int, hunt: int) -> Floats:
+    """Those of `packhunt eval`, in the stage's order."""
+    starts = dict(zip((r.name for r in scenario.robots), scenario.starts(seed, hunt), strict=True))
+    return np.array([starts[robot.name] for robot in cast_of(scenario)])
+
+
+def play(matches: Iterable[Match], workers: int | None = None) -> list[Played]:
+    staged = ((match, stage_for(match.scenario)) for match in matches)
+    with ThreadPoolExecutor(workers or len(os.sched_getaffinity(0))) as threads:
+        return list(threads.map(lambda pair: _play(*pair), staged))
+
+
+def _play(match: Match, stage: Stage) -> Played:
+    robots, played = len(stage.limits), Played(np.empty(match.hunts), [])
+    hunt = bound(_hunt, stage, Body.array(robots), match.style, match.plan)
+    for number in range(match.hunts):
+        choices = np.full((int(stage.limit_s / CHOICE_PERIOD_S) + 1, robots - 1), -1, np.int32)
+        starts = starts_of(match.scenario, match.seed, number)
+        played.capture_s[number] = hunt(starts, choices, hash((match.seed, number)) % 2**32)
+        played.choices.append(choices[choices[:, 0] >= 0])
+    return played

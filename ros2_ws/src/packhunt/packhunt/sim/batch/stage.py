@@ -1,0 +1,107 @@
+"""All that a batch of hunts shares, and its scratch. Each thread needs its own."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from packhunt.core.compiled import Indices, Pair, Record, Table, inlined
+from packhunt.core.shapes import RADIUS, gather
+from packhunt.floor.routes import Routes
+from packhunt.hunt.capture import WithinReach
+from packhunt.hunt.race import RADIUS_M, TOP_MPS, Race
+from packhunt.hunt.steering import LOOK_AHEAD_M, Helm, helm_for
+from packhunt.readings import CONTROL_PERIOD_S
+from packhunt.safety.filter import Limits, limits_for
+from packhunt.scenario.pursuit import PursuitScenario, Robot
+from packhunt.team.neighbours import NOWHERE_M
+
+STEP_S = 4 * CONTROL_PERIOD_S
+LEAST_TILE_M, MOST_TILES = 0.5, 4000
+
+
+class Body(Record):
+    x_m: float
+    y_m: float
+    yaw_rad: float
+    cos: float
+    sin: float
+    speed_mps: float
+    turn_radps: float
+    wanted_mps: float
+    wanted_radps: float
+    via_x_m: float
+    via_y_m: float
+    detour_rad: float
+    plan: int
+    """A predator's tactic, or a prey's refuge."""
+
+
+class Tiles(NamedTuple):
+    """For each square of the floor, the shapes that a robot in it could meet."""
+
+    corner_m: Pair
+    side_m: float
+    columns: int
+    first: Indices
+    shapes: Table
+
+
+class Stage(NamedTuple):
+    """Robots are in the race's order: the prey, and then the predators."""
+
+    race: Race
+    tiles: Tiles
+    solids: Table
+    pack_size: int
+    limit_s: float
+    limits: Limits
+    helms: Helm
+    discs: Table
+    """As a supervisor has its neighbours."""
+    nearby: Table
+    scratch: Table
+
+
+def cast_of(scenario: PursuitScenario) -> list[Robot]:
+    return [scenario.prey[0], *scenario.predators]
+
+
+def stage_for(scenario: PursuitScenario) -> Stage:
+    fleet, robots, rule = scenario.fleet(), cast_of(scenario), scenario.rule
+    within_m = rule.within_m if isinstance(rule, WithinReach) else rule.cell_m
+    race = Race.on(scenario.ground, within_m, len(robots))
+    race.robots[:, TOP_MPS] = [scenario.speed_limit_mps(robot) for robot in robots]
+    race.robots[:, RADIUS_M] = [robot.body.radius_m for robot in robots]
+    limits = np.hstack([limits_for(fleet, fleet.member(robot.name)) for robot in robots])
+    helms = np.hstack([helm_for(scenario, robot) for robot in robots])
+    limits["me"], discs = np.arange(len(robots)), np.full((2 * len(robots), 5), 0.0)
+    discs[1::2, :2] = NOWHERE_M
+    # A report is a tick old when it is heard.
+    grown_m = 3 * scenario.pose.noise_m + CONTROL_PERIOD_S * race.robots[:, TOP_MPS]
+    discs[::2, RADIUS] = race.robots[:, RADIUS_M] + grown_m
+    unmapped = tuple(tuple(one.shape) for one in scenario.arena.obstacles if not one.mapped)
+    tiles = _tiles(scenario.ground.routes, unmapped, LOOK_AHEAD_M + float(helms["margin_m"].max()))
+    scratch = np.empty((len(robots), 3)), np.empty((np.diff(tiles.first).max(), 5))
+    rules = scenario.arena.solids, rule.pack_size, scenario.limit_s
+    return Stage(race, tiles, *rules, limits.astype(Limits.array().dtype), helms, discs, *scratch)
+
+
+@lru_cache(maxsize=128)
+def _tiles(routes: Routes, unmapped: tuple[tuple[float, ...], ...], reach_m: float) -> Tiles:
+    shapes, (low_m, high_m) = np.vstack([routes.shapes, *unmapped]), routes.corners_m
+    size_m = np.subtract(high_m, low_m)
+    side_m = max(LEAST_TILE_M, float(np.sqrt(size_m.prod() / MOST_TILES)))
+    rows, columns = (size_m // side_m + 1).astype(int).tolist()
+    found, parts = np.empty_like(shapes), []
+    for middle_m in (np.array(list(np.ndindex(rows, columns))) + 0.5) * side_m + low_m:
+        parts.append(found[: gather(shapes, *middle_m, reach_m + side_m / 2, found)].copy())
+    first = np.cumsum([0, *map(len, parts)], dtype=np.int32)
+    return Tiles((float(low_m[0]), float(low_m[1])), side_m, columns, first, np.vstack(parts))
+
+
+@inlined
+def rows_near(tiles: Tiles, x_m: float, y_m: float) -> slice:
+    row, column = (x_m - tiles.corner_m[0]) / tiles.side_m, (y_m - tiles.corner_m[1]) / tiles.side_m
+    tile = max(0, min(int(row) * tiles.columns + int(column), len(tiles.first) - 2))
+    return slice(tiles.first[tile], tiles.first[tile + 1])
