@@ -6,6 +6,7 @@ A shape is a row of five numbers. A disc has no half sizes, and a plain box no r
 import math
 
 from packhunt.core.compiled import Pair, Row, Table, compiled, inlined
+from packhunt.readings import Point
 
 X, Y, HALF_X, HALF_Y, RADIUS = range(5)
 
@@ -65,19 +66,44 @@ def gather(shapes: Table, x_m: float, y_m: float, reach_m: float, found: Table) 
     return count
 
 
+@inlined
+def to_disc_m(x_m: float, y_m: float, radius_m: float, cos: float, sin: float) -> float:
+    """Along a ray from the origin, which is outside the disc. inf if it misses."""
+    along_m = x_m * cos + y_m * sin
+    depth_m2 = radius_m * radius_m - (x_m * sin - y_m * cos) ** 2
+    return along_m - math.sqrt(depth_m2) if along_m > 0 and depth_m2 > 0 else math.inf
+
+
+@inlined
+def to_shape_m(
+    shapes: Table, index: int, from_m: Point, cos: float, sin: float, margin_m: float
+) -> float:
+    """Along a ray, until it comes within the margin. inf if it never does."""
+    x_m, y_m = shapes[index, X] - from_m[0], shapes[index, Y] - from_m[1]
+    half_x_m, half_y_m = shapes[index, HALF_X], shapes[index, HALF_Y]
+    round_m = shapes[index, RADIUS] + margin_m
+    per_x, per_y = 1 / (cos + math.copysign(1e-12, cos)), 1 / (sin + math.copysign(1e-12, sin))
+    across_x_m, across_y_m = (half_x_m + round_m) * abs(per_x), (half_y_m + round_m) * abs(per_y)
+    enters_m = max(x_m * per_x - across_x_m, y_m * per_y - across_y_m, 0.0)
+    if enters_m > min(x_m * per_x + across_x_m, y_m * per_y + across_y_m):
+        return math.inf
+    off_x_m, off_y_m = enters_m * cos - x_m, enters_m * sin - y_m
+    if round_m == 0 or abs(off_x_m) <= half_x_m or abs(off_y_m) <= half_y_m:
+        return enters_m
+    x_m, y_m = x_m + math.copysign(half_x_m, off_x_m), y_m + math.copysign(half_y_m, off_y_m)
+    return to_disc_m(x_m, y_m, round_m, cos, sin)
+
+
 @compiled
 def is_hidden(shapes: Table, from_m: Pair, to_m: Pair) -> bool:
-    """Whether any shape lies on the line between two points, or within a centimetre of it."""
+    """Whether any shape lies on the line between two points. Pixels that only touch do."""
     dx_m, dy_m = to_m[0] - from_m[0], to_m[1] - from_m[1]
-    length_m = math.sqrt(dx_m * dx_m + dy_m * dy_m)
+    length_m = math.sqrt(dx_m * dx_m + dy_m * dy_m) + 1e-12
     for index in range(len(shapes)):
-        along_m = length_m if is_beyond(shapes, index, from_m[0], from_m[1], length_m) else 0.0
-        while along_m < length_m:
-            share = along_m / length_m
-            away_m = nearest(shapes, index, from_m[0] + share * dx_m, from_m[1] + share * dy_m)[0]
-            if away_m < 0.01:
-                return True
-            along_m += away_m
+        if is_beyond(shapes, index, from_m[0], from_m[1], length_m):
+            continue
+        if to_shape_m(shapes, index, from_m, dx_m / length_m, dy_m / length_m, 1e-3) < length_m:
+            return True
     return False
 
 

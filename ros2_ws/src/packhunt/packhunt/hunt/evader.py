@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from packhunt.core.messages import Report
 from packhunt.hunt.evasion import STYLES, flee
-from packhunt.hunt.race import NOBODY, prey_room
+from packhunt.hunt.race import find_danger, prey_room
 from packhunt.hunt.races import Races
 from packhunt.hunt.tactics import AIM_PERIOD_S
 from packhunt.hunt.users import PreyView, UsersError, users_names, users_point
@@ -65,8 +65,9 @@ class Evader:
 
     def _nearest_edge(self, ways_m: NDArray[np.float32]) -> int:
         """Of the floor's four, where it can be first; or else any place where it can."""
+        self._races.call(find_danger)
         room, nodes = (
-            self._races.race.room[: self._races.call(prey_room, NOBODY, 0.0)],
+            self._races.race.room[: self._races.call(prey_room, 0.0)],
             self._ground.nodes,
         )
         places_m = self._ground.routes.places_m

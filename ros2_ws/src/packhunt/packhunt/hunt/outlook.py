@@ -13,7 +13,7 @@ from packhunt.hunt.race import (
     Y_MPS,
     Race,
     place_of,
-    prey_room,
+    prey_side,
     rank_of,
     way_m,
 )
@@ -35,7 +35,7 @@ STATES = math.prod(SIZES)
 @inlined
 def _room_m2(race: Race, without: int) -> float:
     area_m2 = 0.0
-    for at in range(prey_room(race, without, 0.0)):
+    for at in range(prey_side(race, without)):
         area_m2 += race.areas_m2[race.room[at]]
     return area_m2
 

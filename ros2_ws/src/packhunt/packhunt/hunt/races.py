@@ -6,15 +6,13 @@ from typing import Any
 
 from packhunt.core.compiled import bound
 from packhunt.core.messages import Report
-from packhunt.hunt.capture import WithinReach
 from packhunt.hunt.race import Race, locate
 from packhunt.scenario.pursuit import PursuitScenario
 
 
 class Races:
     def __init__(self, scenario: PursuitScenario) -> None:
-        rule, self._ground = scenario.rule, scenario.ground
-        self._within_m = rule.within_m if isinstance(rule, WithinReach) else rule.cell_m
+        self._scenario = scenario
         self._bodies = {
             robot.name: (scenario.speed_limit_mps(robot), robot.body.radius_m)
             for robot in scenario.robots
@@ -41,5 +39,5 @@ class Races:
 
     def _of_size(self, robots: int) -> Race:
         if robots not in self._races:
-            self._races[robots] = Race.on(self._ground, self._within_m, robots)
+            self._races[robots] = Race.on(self._scenario, robots)
         return self._races[robots]

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from packhunt.hunt.races import Races
-from packhunt.hunt.tactics import AMBUSH, CHASE, COVER, INTERCEPT, TACTICS
+from packhunt.hunt.tactics import CHASE, COVER, TACTICS
 from packhunt.hunt.users import PredatorView, UsersError, name_of, users_answer, users_names
 from packhunt.scenario.pursuit import PursuitScenario
 
 # A tactic for each rank, nearest to the prey first. Any further predators go round again.
-SCRIPTS = {"chase": (CHASE,), "best-script": (COVER, AMBUSH, INTERCEPT, CHASE)}
+SCRIPTS = {"chase": (CHASE,), "best-script": (COVER,)}
 
 
 class Choice(NamedTuple):

@@ -50,15 +50,18 @@ class Ground:
         if len(shunned):
             nodes = nodes[[shapes.distance(shunned, *m) > room_m for m in routes.places_m[nodes]]]
         places_m, lead_m = routes.places_m[nodes], min(HEAD_START_M, self.longest_m / 3)
+        xs_m, ys_m = places_m.T.copy()
         for _ in range(TRIES):
             spots_m, open_to = {}, np.ones((2, len(nodes)), bool)  # To predators, and to prey.
             for name in sorted(is_prey, key=lambda name: (name not in fixed_m, not is_prey[name])):
                 choices = np.flatnonzero(open_to[int(is_prey[name])])
                 if name not in fixed_m and not len(choices):
                     break
-                x_m, y_m = fixed_m.get(name) or places_m[rng.choice(choices)].tolist()
+                x_m, y_m = (
+                    fixed_m.get(name) or places_m[choices[rng.integers(len(choices))]].tolist()
+                )
                 spots_m[name] = x_m, y_m
-                open_to &= np.hypot(*(places_m - spots_m[name]).T) > 2 * room_m
+                open_to &= (xs_m - x_m) ** 2 + (ys_m - y_m) ** 2 > 4 * room_m**2
                 ways_m = routes.lengths_m(routes.node(spots_m[name], self.region))[nodes]
                 open_to[int(not is_prey[name])] &= ways_m >= lead_m
             else:

@@ -144,4 +144,4 @@ def is_within_reach(stage: Stage, bodies: Body) -> bool:
     for robot in range(1, len(bodies)):
         predator = (bodies[robot].x_m, bodies[robot].y_m), robots[robot, RADIUS_M]
         near += is_in_reach(stage.solids, prey, predator, stage.race.within_m)
-    return near >= stage.pack_size
+    return near >= stage.race.pack_size

@@ -1,16 +1,15 @@
 """All that a batch of hunts shares, and its scratch. Each thread needs its own."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from packhunt.core.compiled import Indices, Pair, Record, Table, inlined
 from packhunt.core.shapes import RADIUS, gather
 from packhunt.floor.routes import Routes
-from packhunt.hunt.capture import WithinReach
 from packhunt.hunt.race import RADIUS_M, TOP_MPS, Race
-from packhunt.hunt.steering import LOOK_AHEAD_M, Helm, helm_for
+from packhunt.hunt.steering import BERTH_M, LOOK_AHEAD_M, Helm, helm_for
 from packhunt.readings import CONTROL_PERIOD_S
 from packhunt.safety.filter import Limits, limits_for
 from packhunt.scenario.pursuit import PursuitScenario, Robot
@@ -53,7 +52,6 @@ class Stage(NamedTuple):
     race: Race
     tiles: Tiles
     solids: Table
-    pack_size: int
     limit_s: float
     limits: Limits
     helms: Helm
@@ -68,22 +66,23 @@ def cast_of(scenario: PursuitScenario) -> list[Robot]:
 
 
 def stage_for(scenario: PursuitScenario) -> Stage:
-    fleet, robots, rule = scenario.fleet(), cast_of(scenario), scenario.rule
-    within_m = rule.within_m if isinstance(rule, WithinReach) else rule.cell_m
-    race = Race.on(scenario.ground, within_m, len(robots))
+    fleet, robots = scenario.fleet(), cast_of(scenario)
+    race = Race.on(scenario, len(robots))
     race.robots[:, TOP_MPS] = [scenario.speed_limit_mps(robot) for robot in robots]
     race.robots[:, RADIUS_M] = [robot.body.radius_m for robot in robots]
-    limits = np.hstack([limits_for(fleet, fleet.member(robot.name)) for robot in robots])
-    helms = np.hstack([helm_for(scenario, robot) for robot in robots])
+    limits: Any = np.hstack([limits_for(fleet, fleet.member(robot.name)) for robot in robots])
+    helms: Any = np.hstack([helm_for(scenario, robot) for robot in robots])
     limits["me"], discs = np.arange(len(robots)), np.full((2 * len(robots), 5), 0.0)
     discs[1::2, :2] = NOWHERE_M
     # A report is a tick old when it is heard.
     grown_m = 3 * scenario.pose.noise_m + CONTROL_PERIOD_S * race.robots[:, TOP_MPS]
     discs[::2, RADIUS] = race.robots[:, RADIUS_M] + grown_m
     unmapped = tuple(tuple(one.shape) for one in scenario.arena.obstacles if not one.mapped)
-    tiles = _tiles(scenario.ground.routes, unmapped, LOOK_AHEAD_M + float(helms["margin_m"].max()))
+    tiles = _tiles(
+        scenario.ground.routes, unmapped, LOOK_AHEAD_M + float(helms["least_m"].max()) + BERTH_M
+    )
     scratch = np.empty((len(robots), 3)), np.empty((np.diff(tiles.first).max(), 5))
-    rules = scenario.arena.solids, rule.pack_size, scenario.limit_s
+    rules = scenario.arena.solids, scenario.limit_s
     return Stage(race, tiles, *rules, limits.astype(Limits.array().dtype), helms, discs, *scratch)
 
 
@@ -95,7 +94,9 @@ def _tiles(routes: Routes, unmapped: tuple[tuple[float, ...], ...], reach_m: flo
     rows, columns = (size_m // side_m + 1).astype(int).tolist()
     found, parts = np.empty_like(shapes), []
     for middle_m in (np.array(list(np.ndindex(rows, columns))) + 0.5) * side_m + low_m:
-        parts.append(found[: gather(shapes, *middle_m, reach_m + side_m / 2, found)].copy())
+        parts.append(
+            found[: gather(shapes, middle_m[0], middle_m[1], reach_m + side_m / 2, found)].copy()
+        )
     first = np.cumsum([0, *map(len, parts)], dtype=np.int32)
     return Tiles((float(low_m[0]), float(low_m[1])), side_m, columns, first, np.vstack(parts))
 

@@ -1,0 +1,1 @@
+"""Training a team to pick its tactics, and judging it fairly."""
