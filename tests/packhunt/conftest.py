@@ -1,9 +1,14 @@
+import json
 import platform
 import shutil
 from importlib.util import find_spec
 
+import numpy as np
 import pytest
+from PIL import Image
 
+from packhunt.ros.graph.loading import load_checked
+from packhunt.ros.graph.run import Run
 from packhunt.scenario.pursuit import PursuitScenario
 
 CHROMIUM_FLAGS = (
@@ -26,6 +31,39 @@ def scenario_with():
         for robot in robots:
             robot["start_charge"] = (charges or {}).get(robot["name"], 1.0)
         return PursuitScenario.model_validate({"robots": robots, **keys})
+
+    return make
+
+
+@pytest.fixture
+def map_of(tmp_path):
+    """Saves a map. `walls` are corners in metres, on a free floor of `size_m` from the origin."""
+
+    def save(size_m, walls=(), name="plan", **keys):
+        grey = np.full([round(20 * side_m) for side_m in size_m[::-1]], 254, np.uint8)
+        for wall in walls:
+            x0, y0, x1, y1 = (round(20 * m) for m in wall)
+            grey[y0:y1, x0:x1] = 0
+        Image.fromarray(grey[::-1]).save(tmp_path / f"{name}.pgm")
+        header = {"image": f"{name}.pgm", "resolution": 0.05, "origin": [0, 0, 0], "negate": 0}
+        header |= {"occupied_thresh": 0.65, "free_thresh": 0.25} | keys
+        (path := tmp_path / f"{name}.yaml").write_text(json.dumps(header))
+        return str(path)
+
+    return save
+
+
+@pytest.fixture
+def hunt_on(tmp_path):
+    """Loads a scenario on a map. A robot is its start, its keys, or None; the last is the prey."""
+
+    def make(map_name, robots=(None,) * 5, arena=None, **keys):
+        listed = [{"start_m": r} if isinstance(r, tuple) else r or {} for r in robots]
+        listed = [{"name": f"wolf{n}"} | robot for n, robot in enumerate(listed, 1)]
+        listed[-1] |= {"name": "rabbit", "role": "prey"}
+        data = {"arena": {"map": map_name} | (arena or {}), "robots": listed, **keys}
+        (path := tmp_path / "scenario.yaml").write_text(json.dumps(data))
+        return load_checked(Run.of(scenario=str(path)))
 
     return make
 

@@ -121,7 +121,7 @@ def test_two_robots_that_meet_in_a_doorway_get_past_each_other(scenario_with):
     for _ in range(1500):
         loop.tick()
         said |= {report.reason.split(":")[0] for report in loop.reports}
-    assert "backing off" in said
+    assert "making way for wolf1" in said
     assert loop.world.poses[0].x_m < 1.8 < 4.2 < loop.world.poses[3].x_m
     assert loop.world.truth().contacts == 0
 

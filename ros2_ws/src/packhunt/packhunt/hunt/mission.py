@@ -243,15 +243,19 @@ class Hunt(Mission):
         self.shortfall = len(mates) + 1 < self._scenario.rule.pack_size
         me = team.live[self._me] or Report(self._name, goal.time_s, "ready", pose)
         to_m = self.mind.target_m(me, prey, mates, goal.time_s - self._began_s)
+        navigator, choice = self.supervisor.navigator, self.mind.choice
+        doing = choice.name + f" ({choice.why})" * bool(choice.why)
+        if choice.closes_in and navigator.is_misled(here_m, (x_m, y_m), goal.time_s):
+            to_m, doing = self.mind.prey_m, "going round what the map lacks"
         there, near = (
             math.dist(here_m, to_m) < AT_POST_M,
             math.dist(here_m, (x_m, y_m)) < self._near_m,
         )
         if not near and (yielding := self._make_way(goal, there, pose, team)):
             return yielding
-        goal.via_m = self.supervisor.navigator.waypoint_m(pose, to_m, team, goal.time_s, SLACK_M)[0]
-        self._arrived, choice = there or near, self.mind.choice
-        return f"hunting {prey.name}: {choice.name}" + f" ({choice.why})" * bool(choice.why)
+        goal.via_m = navigator.waypoint_m(pose, to_m, team, goal.time_s, SLACK_M)[0]
+        self._arrived = there or near
+        return f"hunting {prey.name}: {doing}"
 
     def _flee(self, goal: Goal, pose: Pose, team: Team) -> str:
         workers, now_s = self._negotiation.workers, goal.time_s

@@ -18,7 +18,8 @@ class Stalker:
         self._races, self._tactician = Races(scenario), make_tactician(scenario)
         self._floor = scenario.arena.floor.routes(scenario.room_m(robot))
         self._aimed_s = self._chosen_s = -math.inf
-        self._target_m = (0.0, 0.0)
+        self._target_m = self.prey_m = (0.0, 0.0)
+        """Where the prey was when it last aimed."""
 
     def target_m(self, me: Report, prey: Report, mates: list[Report], hunt_s: float) -> Point:
         """Raises UsersError."""
@@ -34,7 +35,7 @@ class Stalker:
             self._target_m = users_point(tactic, self._view(row, pack, hunt_s))
         else:
             self._target_m = self._races.call(aim, row, tactic)
-        self._aimed_s = hunt_s
+        self._aimed_s, self.prey_m = hunt_s, prey.position_m
         return self._target_m
 
     def _view(self, row: int, pack: list[Report], hunt_s: float) -> PredatorView:

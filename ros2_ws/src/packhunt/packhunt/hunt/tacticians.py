@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from packhunt.hunt.races import Races
-from packhunt.hunt.tactics import CHASE, COVER, TACTICS
+from packhunt.hunt.tactics import CHASE, COVER, HOLD, TACTICS
 from packhunt.hunt.users import PredatorView, UsersError, name_of, users_answer, users_names
 from packhunt.scenario.pursuit import PursuitScenario
 
@@ -15,6 +15,11 @@ SCRIPTS = {"chase": (CHASE,), "best-script": (COVER,)}
 class Choice(NamedTuple):
     tactic: int | Callable[[PredatorView], Any]
     why: str = ""
+
+    @property
+    def closes_in(self) -> bool:
+        """By the map's distances."""
+        return not callable(self.tactic) and self.tactic != HOLD
 
     @property
     def name(self) -> str:

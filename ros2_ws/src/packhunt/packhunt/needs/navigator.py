@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from packhunt.core.shapes import RADIUS, X, Y, distance
-from packhunt.floor.clearance import Clearance
+from packhunt.floor.clearance import Clearance, is_clear
 from packhunt.floor.routes import NO_SHAPES, Routes, route_length_m
 from packhunt.needs.progress import Progress
 from packhunt.needs.unmapped import DOT_M, Unmapped
@@ -19,7 +19,7 @@ from packhunt.scenario.fleet import Fleet, Member
 from packhunt.senses.senses import Senses
 from packhunt.team.neighbours import NOWHERE_M, Neighbours, Team
 
-LOOK_PERIOD_S, RETRY_S, BARRED_S = 0.5, 3.0, 15.0
+LOOK_PERIOD_S, RETRY_S, BARRED_S, MISLED_S = 0.5, 3.0, 15.0, 10.0
 # A route serves until its goal has moved this far.
 SAME_GOAL_M = 0.3
 DETOUR_M = 0.75
@@ -46,7 +46,8 @@ class Navigator:
         self._answer, self._progress = (self._to_m, False), Progress(PROGRESS_M)
         self._route: Floats | None = None
         self._stalls = deque[tuple[float, Floats]](maxlen=MOST_STALLS)
-        self._shunned = NO_SHAPES
+        self._shunned = self._solid = NO_SHAPES
+        self._checked_s = self._misled_s = -math.inf
 
     @cached_property
     def routes(self) -> Routes:
@@ -64,12 +65,29 @@ class Navigator:
             self._to_m, self._looked_s = to_m, now_s
         return self._answer
 
-    def detour_m(self, here_m: Point, to_m: Point) -> Point | None:
-        """What to head for, if the map's way to a point is far from straight."""
-        routes = self.routes
-        if 1.1 * math.dist(here_m, to_m) + DETOUR_M < routes.distance_m(here_m, to_m) < math.inf:
+    def detour_m(self, here_m: Point, to_m: Point, door_m: float) -> Point | None:
+        """What to head for, if the map's way is far from straight, or has a gap under `door_m`."""
+        routes, straight_m = self.routes, math.dist(here_m, to_m)
+        far_round = 1.1 * straight_m + DETOUR_M < routes.distance_m(here_m, to_m) < math.inf
+        if far_round or (
+            door_m and not is_clear(routes.roadmap.clearance, here_m, to_m, door_m / 2, 0)
+        ):
             return routes.ahead_m(here_m, to_m)[0]
         return None
+
+    def is_misled(self, here_m: Point, to_m: Point, now_s: float) -> bool:
+        """Whether the map's way there is shut, or lately was, so that its distances mislead."""
+        if len(self._solid) and not 0 <= now_s - self._checked_s < RETRY_S:
+            routes, self._checked_s = self.routes, now_s
+            mapped, floor = routes.route(here_m, to_m), routes.among(self._solid)
+            if mapped is not None and (floor.at(mapped) < routes.room_m).any():
+                real = routes.route(here_m, routes.nearest_free_m(to_m, floor, CROWD_M), floor)
+                most_m = route_length_m(here_m, mapped) + DETOUR_M
+                if now_s < self._misled_s or (
+                    real is not None and route_length_m(here_m, real) > most_m
+                ):
+                    self._misled_s = now_s + MISLED_S
+        return now_s < self._misled_s
 
     def is_held_up(self, now_s: float) -> bool:
         return bool(self._stalls) and 0 <= now_s - self._stalls[-1][0] < ASKS_S
@@ -110,6 +128,7 @@ class Navigator:
         solid = self._unmapped.shapes(self._senses, pose, now_s)
         if len(standing := self._standing(team)):
             solid = np.vstack([solid, standing])
+        self._solid = solid
         stalled, by_map = self._has_stalled(here_m, to_m, now_s), routes.ahead_m(here_m, to_m)
         asks = self.is_held_up(now_s) or self._member.name in team.let_through
         if by_map[1] and not (len(solid) or asks or len(self._shunned)):

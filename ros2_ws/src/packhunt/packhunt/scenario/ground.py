@@ -24,7 +24,7 @@ class Ground:
         held = [regions[routes.node(at_m)] for at_m in spots_m] if len(regions) else []
         votes = np.bincount(np.array(held, int), minlength=len(self.areas_m2))
         self.region = int(np.lexsort((self.areas_m2, votes))[-1])
-        self.nodes = np.flatnonzero(regions == self.region)
+        self.nodes = np.flatnonzero((regions == self.region) & (routes.areas_m2 > 0))
 
     @cached_property
     def longest_m(self) -> float:
