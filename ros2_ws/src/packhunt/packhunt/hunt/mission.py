@@ -15,6 +15,7 @@ from packhunt.messages import Goal, HuntState
 from packhunt.needs.deadlock import Deadlock
 from packhunt.needs.hierarchy import Feature, Ruling
 from packhunt.needs.mission import Mission
+from packhunt.needs.progress import Progress
 from packhunt.needs.right_of_way import AT_LAY_BY_M
 from packhunt.needs.supervisor import Supervisor
 from packhunt.readings import CONTROL_PERIOD_S, Point, Pose
@@ -35,8 +36,8 @@ AT_POST_M = 0.15
 AT_START_M = 0.04
 # A tactic's place may be this far from the nearest at which the robot fits.
 SLACK_M = 0.8
-# A predator this near its prey gives way to nobody, and is not stuck.
-AT_PREY_M = 0.2
+# A predator this near its prey gives way to nobody, and is not stuck, unless that lasts.
+AT_PREY_M, STALEMATE_S = 0.2, 7.0
 _NO_HUNT = HuntState(0.0, 0, "over")
 
 
@@ -93,6 +94,7 @@ class Hunt(Mission):
             walled = scenario.arena.obstacles or scenario.arena.map or scenario.arena.keepout
             self._closing = Closing(rule, self.supervisor.navigator if walled else None)
         else:
+            self._at_prey = Progress(2 * AT_PREY_M)
             self._near_m = rule.within_m + 2 * scenario.widest_m + AT_PREY_M
         if not scenario.is_paper_game:
             _ = self.supervisor.navigator.routes  # So that no control tick waits for them.
@@ -247,10 +249,9 @@ class Hunt(Mission):
         doing = choice.name + f" ({choice.why})" * bool(choice.why)
         if choice.closes_in and navigator.is_misled(here_m, (x_m, y_m), goal.time_s):
             to_m, doing = self.mind.prey_m, "going round what the map lacks"
-        there, near = (
-            math.dist(here_m, to_m) < AT_POST_M,
-            math.dist(here_m, (x_m, y_m)) < self._near_m,
-        )
+        there = math.dist(here_m, to_m) < AT_POST_M
+        near = math.dist(here_m, (x_m, y_m)) < self._near_m
+        near &= self._at_prey.waited_s(here_m, self._paced_s, not near) < STALEMATE_S
         if not near and (yielding := self._make_way(goal, there, pose, team)):
             return yielding
         goal.via_m = navigator.waypoint_m(pose, to_m, team, goal.time_s, SLACK_M)[0]

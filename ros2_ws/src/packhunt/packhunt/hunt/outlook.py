@@ -27,6 +27,7 @@ FEATURES = {
     "room": ("it has under 3 m2", "it has 3 to 12 m2", "it has over 12 m2"),
     "share": ("I hem it in little", "I hem it in some", "I hem it in much"),
     "mate": ("a teammate is within 1.2 m", "one is within 3 m", "none is within 3 m"),
+    "pack": ("we are two", "we are three", "we are more"),
 }
 SIZES = tuple(map(len, FEATURES.values()))
 STATES = math.prod(SIZES)
@@ -74,6 +75,7 @@ def outlook(race: Race, me: int) -> int:
         int(room_m2 > 3) + int(room_m2 > 12),
         int(freed > 1.15) + int(freed > 2),
         int(mate_m > 1.2) + int(mate_m > 3),
+        max(0, min(len(race.nodes) - 3, 2)),
     )
     state = 0
     for feature in range(len(SIZES)):

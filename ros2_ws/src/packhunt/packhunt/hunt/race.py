@@ -142,7 +142,7 @@ def find_danger(race: Race) -> None:
     for node in range(len(first_s)):
         caught_s = (second_s[node] if race.pack_size > 1 else first_s[node]) - np.float32(reach_s)
         barred_s = first_s[node] - np.float32(touch_s)
-        first_s[node] = caught_s if caught_s < barred_s else barred_s
+        first_s[node], second_s[node] = caught_s if caught_s < barred_s else barred_s, NEVER
 
 
 @compiled

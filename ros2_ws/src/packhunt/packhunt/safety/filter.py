@@ -4,7 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from packhunt.core.compiled import Record, Table, Triple, bound, compiled
+from packhunt.core.shapes import distance
 from packhunt.readings import CONTROL_PERIOD_S, ORIGIN, STOP, Point, Twist, twist_of, wrap
 from packhunt.safety.barrier import safe_speed, within_wheels
 from packhunt.safety.regions import Lookout
@@ -16,6 +19,7 @@ HEADING_DOUBT_RAD = 0.02
 MAX_DOUBT_RAD = 1.2
 # With no room at all, rims turn this fast: a failing wheel shows before the clearance is used up.
 SPIN_MPS = 0.06
+MARKING_TIME_MPS, TURNING_RADPS = 0.06, 0.25
 FLOOR, ROBOTS, RETURNS = range(3)
 
 
@@ -133,16 +137,19 @@ class SafetyFilter:
         body, limits = member.body, limits_for(fleet, member)
         self._fleet, self._senses, self._neighbours = fleet, senses, neighbours
         self._filter, self._half_track_m = bound(filtered, limits), body.track_m / 2
-        self._spin_mps = math.inf if body.legs else SPIN_MPS
+        self._body, self._legged, me = body, body.legs is not None, fleet.index[member.name]
+        self._own_rows = [2 * me, 2 * me + 1]
         self.lookout = Lookout(fleet, member, senses, neighbours)
 
     def filter(self, wanted: Twist, now_s: float, held_by: str = "") -> Verdict:
         """`wanted` is finite, and the senses have no fault. `held_by` lets it only turn."""
         verdict = self._filtered(wanted, now_s, held_by)
         speed_mps, turn_radps = verdict.command
+        if self._legged and verdict.command != STOP and abs(speed_mps) < MARKING_TIME_MPS:
+            return self._marking_time(verdict, now_s)
         # If one wheel fails, a turn carries it off at up to half the speed of the other's rim.
         spin_mps = abs(turn_radps) * self._half_track_m - abs(speed_mps)
-        if spin_mps > 0 and spin_mps > (free_mps := 0.0 if self._senses.pivots else self._spin_mps):
+        if not self._legged and spin_mps > (free_mps := 0.0 if self._senses.pivots else SPIN_MPS):
             for way in (math.inf, -math.inf):
                 probe = self._filtered(Twist(way, 0.0), now_s, "")
                 if probe.risk and spin_mps > (most_mps := free_mps + abs(probe.command.speed_mps)):
@@ -153,6 +160,19 @@ class SafetyFilter:
                     risk = max(verdict.risk, 1 - slower.turn_radps / turn_radps)
                     verdict = Verdict(slower, risk, verdict.hazard or probe.hazard)
         return verdict
+
+    def _marking_time(self, verdict: Verdict, now_s: float) -> Verdict:
+        """Legs that step on the spot creep any way at all, so near anything they stand."""
+        senses, body = self._senses, self._body
+        floor, robots, _, _ = self.lookout.regions(self._neighbours.team(now_s), now_s)
+        at_m, others = (senses.localiser.pose or ORIGIN)[:2], np.delete(robots, self._own_rows, 0)
+        ranges_m = [distance(floor, *at_m), distance(others, *at_m)]
+        ranges_m.append(distance(senses.returns.shapes, *senses.on_trail[:2]))
+        spare_m = min(ranges_m) - body.radius_m - self._fleet.safety.clearance_m
+        turning = abs(verdict.command.turn_radps) > TURNING_RADPS
+        if spare_m > (0.0 if turning else self._fleet.safety.stray_m(body)):
+            return verdict
+        return Verdict(STOP, 1.0, verdict.hazard or "what is beside it")
 
     def _filtered(self, wanted: Twist, now_s: float, held_by: str) -> Verdict:
         senses, localiser = self._senses, self._senses.localiser

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from packhunt.core.compiled import Indices, Labels, Table, bound, compiled, inlined
+from packhunt.core.compiled import Indices, Labels, Row, Table, bound, compiled, inlined
 from packhunt.hunt.evasion import Style, flee
 from packhunt.hunt.outlook import outlook
-from packhunt.hunt.race import PREY, rank_of
+from packhunt.hunt.race import NEVER, NOBODY, PREY, Race, prey_side, rank_of, way_m
 from packhunt.hunt.tactics import AIM_PERIOD_S, CHOICE_PERIOD_S, TACTICS, aim
 from packhunt.readings import Floats
 from packhunt.scenario.pursuit import PursuitScenario
@@ -20,7 +20,7 @@ from packhunt.sim.batch.motion import follow_route, head_for, is_within_reach, m
 from packhunt.sim.batch.stage import STEP_S, Body, Stage, cast_of, stage_for
 
 STEPS_PER_AIM, STEPS_PER_CHOICE = math.ceil(AIM_PERIOD_S / STEP_S), round(CHOICE_PERIOD_S / STEP_S)
-ACTIONS = len(TACTICS)
+ACTIONS, STANDING = len(TACTICS), 8
 
 
 class Plan(NamedTuple):
@@ -46,6 +46,8 @@ class Played(NamedTuple):
     """Of each hunt; inf for a miss."""
     choices: list[NDArray[np.int32]]
     """Of each hunt, by turn and predator: its outlook times `ACTIONS`, plus its tactic."""
+    standings: list[Floats]
+    """Of each hunt, by turn."""
 
 
 @inlined
@@ -54,9 +56,34 @@ def evade(stage: Stage, bodies: Body, style: Style) -> None:
     head_for(stage, bodies, PREY, to_m)
 
 
+@inlined
+def _note_standing(race: Race, row: Row) -> None:
+    """How the hunt stands for the whole team, just after the prey has looked for a refuge."""
+    prey, safe_m2, side_m2, lead_s = race.nodes[PREY], 0.0, 0.0, race.soonest[race.nodes[PREY]]
+    for node in range(len(race.arrival)):
+        safe_m2 += race.areas_m2[node] * (race.arrival[node] < NEVER)
+    for at in range(prey_side(race, NOBODY)):
+        side_m2 += race.areas_m2[race.room[at]]
+    row[0], row[1], row[2], row[3] = safe_m2, side_m2, max(lead_s + 3, 0.0), race.openness[prey]
+    row[4] = row[5] = row[6] = row[7] = 0.0
+    for robot in range(1, len(race.nodes)):
+        for rank in range(rank_of(race, robot), 3):
+            row[4 + rank] = max(row[4 + rank], way_m(race, robot, prey))
+        for mate in range(1, robot):  # Up to 1, with two that come from opposite ways.
+            both_m = way_m(race, robot, prey) + way_m(race, mate, prey) + 0.3
+            row[7] = max(row[7], way_m(race, robot, race.nodes[mate]) / both_m)
+
+
 @compiled
 def _hunt(
-    stage: Stage, bodies: Body, style: Style, plan: Plan, starts: Table, choices: Labels, seed: int
+    stage: Stage,
+    bodies: Body,
+    style: Style,
+    plan: Plan,
+    starts: Table,
+    choices: Labels,
+    standings: Table,
+    seed: int,
 ) -> float:
     np.random.seed(seed)  # noqa: NPY002 (numba's own generator, one to a thread)
     stand(bodies, starts)
@@ -65,6 +92,8 @@ def _hunt(
         if step % STEPS_PER_AIM == 0:
             report(stage, bodies)
             evade(stage, bodies, style)
+        if step % STEPS_PER_CHOICE == 0 and not plan.by_rank:
+            _note_standing(race, standings[step // STEPS_PER_CHOICE])
         for robot in range(1, len(bodies)):
             if step % STEPS_PER_CHOICE == 0:
                 state = rank_of(race, robot) if plan.by_rank else outlook(race, robot)
@@ -96,11 +125,16 @@ def play(matches: Iterable[Match], workers: int | None = None) -> list[Played]:
 
 
 def _play(match: Match, stage: Stage) -> Played:
-    robots, played = len(stage.limits), Played(np.empty(match.hunts), [])
+    robots, played = len(stage.limits), Played(np.empty(match.hunts), [], [])
     hunt = bound(_hunt, stage, Body.array(robots), match.style, match.plan)
     for number in range(match.hunts):
         choices = np.full((int(stage.limit_s / CHOICE_PERIOD_S) + 1, robots - 1), -1, np.int32)
+        standings = np.empty((len(choices), STANDING))
         starts = starts_of(match.scenario, match.seed, number)
-        played.capture_s[number] = hunt(starts, choices, hash((match.seed, number)) % 2**32)
-        played.choices.append(choices[choices[:, 0] >= 0])
+        played.capture_s[number] = hunt(
+            starts, choices, standings, hash((match.seed, number)) % 2**32
+        )
+        turns = np.count_nonzero(choices[:, 0] >= 0)
+        played.choices.append(choices[:turns])
+        played.standings.append(standings[:turns])
     return played
