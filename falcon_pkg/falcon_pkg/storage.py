@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
@@ -29,7 +30,7 @@ TASK = Format("falcon_task", {"settings": dict, "scales": dict}, "file of `TaskL
 
 
 def write(
-    path: Path, header: dict[str, Any], memories: Sequence[Floats], form: Format = TEAM
+    path: Path, header: dict[str, Any], memories: Sequence[NDArray[Any]], form: Format = TEAM
 ) -> None:
     """Write the whole file or nothing: a kill leaves what was there before."""
     data = save(
@@ -46,6 +47,15 @@ def write(
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def holds(path: Path, form: Format) -> bool:
+    """Whether a file says that it is of that format, whole or not."""
+    try:
+        with safe_open(path, framework="numpy") as file:
+            return form.key in (file.metadata() or {})
+    except (SafetensorError, OSError):
+        return False
 
 
 def read(path: Path, form: Format = TEAM) -> tuple[dict[str, Any], list[Floats]]:

@@ -136,10 +136,13 @@ class TDFalcon:
         state = Channel(state_size * (2 if complement_code else 1), gamma, vigilance)
         self.memory = FusionART([state, Channel(actions, gamma, PAPER_VIGILANCE), value])
 
-    def values(self, state: ArrayLike) -> Floats:
-        """Q for every action; 0.5 where no code resonates."""
-        memory = self.memory
-        return _values(memory.store, memory.count, memory.channels, self._vector(state))
+    def values(self, state: ArrayLike, vigilance: float | None = None) -> Floats:
+        """Q for every action; 0.5 where no code resonates. At a vigilance of 0, the likest does."""
+        memory, channels = self.memory, self.memory.channels
+        if vigilance is not None:
+            channels = channels.copy()
+            channels[STATE, RHO] = vigilance
+        return _values(memory.store, memory.count, channels, self._vector(state))
 
     def act(
         self, state: ArrayLike, exploration: float = 0.0, allowed: Sequence[int] | None = None
@@ -157,7 +160,7 @@ class TDFalcon:
         """Learn one step. `next_state` is None where the task ended; a time-out is no end."""
         self._check(action, reward)
         future = 0.0 if next_state is None else max(self.values(next_state).tolist())
-        self._teach(state, action, reward + self.settings.discount * future)
+        self.teach(state, action, reward + self.settings.discount * future)
 
     def learn_episode(self, steps: Sequence[Step], end_value: float) -> None:
         """Learn each step's lambda-return, from the last. `end_value` is what the end is worth.
@@ -169,7 +172,7 @@ class TDFalcon:
         discount, trace, future = self.settings.discount, self.settings.trace or 0.0, end_value
         for state, action, reward in reversed(steps):
             target = reward + discount * future
-            future = (1 - trace) * self._teach(state, action, target) + trace * target
+            future = (1 - trace) * self.teach(state, action, target) + trace * target
 
     def codes(self) -> Iterator[tuple[Floats, Floats, int, float]]:
         """For each: the least and the greatest state that it covers, its action, and its value."""
@@ -192,9 +195,13 @@ class TDFalcon:
         if not (0 <= reward <= 1 if bounded else math.isfinite(reward)):
             raise ValueError(f"reward must lie in [0, 1], not {reward}; scale it first")
 
-    def _teach(self, state: ArrayLike, action: int, target: float) -> float:
-        """Returns the new value."""
-        memory, vector, rate = self.memory, self._vector(state), self.settings.learning_rate
+    def teach(
+        self, state: ArrayLike, action: int, target: float, rate: float | None = None
+    ) -> float:
+        """Move a value towards a target, by default at the settings' rate. Returns the new one."""
+        self._check(action, target, bounded=False)
+        memory, vector = self.memory, self._vector(state)
+        rate = self.settings.learning_rate if rate is None else rate
         for other in range(self.actions if self.settings.aligned else 0):
             fresh = min(max(target, 0.0), 1.0)
             memory.note_learned(

@@ -13,6 +13,7 @@ setup(
             "scenarios/*.yaml",
             "scenarios/maps/*",
             "studies/*",
+            "hunt/teams/*",
             "urdf/*",
             "bags/page/*",
             "ros/graph/*.xml",

@@ -12,11 +12,13 @@ from packhunt.bags.manifest import Setting
 from packhunt.bags.reader import Bag
 from packhunt.bags.replay import manifest_of
 from packhunt.core.errors import InputError
-from packhunt.core.messages import decode
+from packhunt.core.messages import Report, decode
 from packhunt.hunt.learning import Learner
 from packhunt.hunt.predator import Predator
-from packhunt.messages import Goal
-from packhunt.scenario.pursuit import PursuitScenario
+from packhunt.hunt.tactics_learning import TacticsLearner
+from packhunt.hunt.tactics_team import TacticsTeam
+from packhunt.messages import Goal, HuntState
+from packhunt.scenario.pursuit import Learning, PursuitScenario
 
 
 class Learned(NamedTuple):
@@ -53,6 +55,25 @@ def learn_from_bag(team: Team, path: str | Path, seed: int = 0) -> Learned:
     if not moves:
         raise InputError(f"--from-bag: no predator in {bag.path} made a move; record a hunt")
     return Learned(moves, bag.contents.problems)
+
+
+def learn_tactics_from_bag(team: TacticsTeam, path: str | Path) -> Learned:
+    """Raises InputError if no predator in the bag chose a tactic."""
+    bag, learner = Bag(path), TacticsLearner("", team, Learning())
+    manifest_of(bag)
+    for message in bag.messages({"/team", "/hunt"}):
+        with suppress(ValueError):
+            if message.topic == "/team":
+                learner.hear(decode(Report, message.decode().data), message.time_ns / 1e9)
+            else:
+                learner.on_hunt(decode(HuntState, message.decode().data), message.time_ns / 1e9)
+    learner.on_hunt(HuntState(0.0, -1, "over"), 0.0)
+    learner.catch_up()
+    if not learner.moves:
+        raise InputError(
+            f"--from-bag: no predator in {bag.path} chose a tactic; record a hunt on a map"
+        )
+    return Learned(learner.moves, bag.contents.problems)
 
 
 def _stand_in(setting: Setting) -> PursuitScenario:

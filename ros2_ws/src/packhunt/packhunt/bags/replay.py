@@ -92,8 +92,8 @@ def replay(bag_path: str | Path, scenario_name: str | Path) -> Replay:
             f"--replay: {bag.path} holds {', '.join(recorded)}; give a scenario with those robots"
         )
     robots = [robot for robot in scenario.robots if robot.presence != "tracked"]
-    fleet = scenario.fleet(run.timing)
-    replayed = {robot.name: ReplayedRobot(scenario, fleet, robot) for robot in robots}
+    fleet, seed = scenario.fleet(run.timing), manifest_of(bag).seed
+    replayed = {robot.name: ReplayedRobot(scenario, fleet, robot, seed) for robot in robots}
     comparisons = {robot.name: _Comparison(robot.body) for robot in robots}
     result = Replay(run.scenario, {name: c.tally for name, c in comparisons.items()})
     origin_s = next((message.time_ns * 1e-9 for message in bag.messages()), 0.0)

@@ -17,11 +17,11 @@ from packhunt.senses.clock import SenderClock
 class ReplayedRobot:
     """A prey keeps its recorded pilot, which may have been chance or a person."""
 
-    def __init__(self, scenario: PursuitScenario, fleet: Fleet, robot: Robot) -> None:
-        self._hunt = Hunt(scenario, robot.name, negotiation_for(scenario, fleet))
-        # A pilot that learned would try moves at random, and save files.
+    def __init__(self, scenario: PursuitScenario, fleet: Fleet, robot: Robot, seed: int) -> None:
+        # A robot that learned would try moves at random, and save files.
         learning = scenario.learning.model_copy(update={"enabled": False})
         settled = scenario.model_copy(update={"learning": learning})
+        self._hunt = Hunt(settled, robot.name, negotiation_for(scenario, fleet), seed)
         self._pilot = make_pilot(settled, robot, seed=0) if robot.role == "predator" else None
         self._clock = SenderClock(agrees=False)
 

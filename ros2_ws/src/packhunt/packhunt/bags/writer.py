@@ -25,6 +25,8 @@ from bsac_pkg.storage import locate as locate_joint_policy
 from falcon_pkg.team import SHIPPED as SHIPPED_TEAMS
 from packhunt import __version__
 from packhunt.bags.manifest import RECORD_NAME, ArenaFacts, Manifest, RobotFacts, Setting
+from packhunt.hunt.capture import FourSides
+from packhunt.hunt.tactics_team import SHIPPED as TACTICS_TEAM
 from packhunt.legs.controller import load_policy
 from packhunt.legs.walker import gait_file
 from packhunt.ros.graph.loading import load_checked
@@ -197,7 +199,10 @@ def describe(run: Run) -> Manifest:
         files = {"policy": locate_joint_policy(scenario.policy, "policies", ".safetensors")}
     else:
         setting = _pursuit_setting(scenario)
-        policy = SHIPPED_TEAMS.get(scenario.policy, scenario.policy)
+        shipped = (
+            SHIPPED_TEAMS if isinstance(scenario.rule, FourSides) else {"default": TACTICS_TEAM}
+        )
+        policy = shipped.get(scenario.policy, scenario.policy)
         files = {"policy": policy, "strategy": scenario.strategy}
         files |= {f"needs.features[{n}]": path for n, path in enumerate(scenario.needs.features)}
         files |= {f"{r.name}.gait": gait_file(r.body.legs) for r in scenario.robots if r.body.legs}

@@ -18,6 +18,7 @@ from packhunt.cli.study import study
 from packhunt.cli.supervise import supervise
 from packhunt.cli.train_joints import joints
 from packhunt.cli.train_pursuit import pursuit
+from packhunt.cli.train_tactics import tactics
 from packhunt.core.errors import RunError
 
 VIEWS = ("none", "mujoco", "web", "rviz")
@@ -35,6 +36,7 @@ for command in (supervise, robot, doctor, arm, disarm, emulate):
 train = typer.Typer(help="Train a policy.", no_args_is_help=True)
 app.add_typer(train, name="train")
 train.command()(pursuit)
+train.command()(tactics)
 train.command()(joints)
 
 

@@ -161,7 +161,7 @@ def evaluate(
     elapsed_s = loop.time_s, time.perf_counter() - began_s
     if isinstance(loop, Loop):
         with setbacks.held():
-            save_all(robot.pilot.learner for robot in loop.robots)
+            save_all(robot.learner for robot in loop.robots)
     _finish(loaded, results, elapsed_s, setbacks, pictures, as_json)
 
 

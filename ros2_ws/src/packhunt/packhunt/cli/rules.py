@@ -1,5 +1,6 @@
 """`packhunt rules`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,7 +9,9 @@ from packhunt.cli.output import JsonFlag, exit_on, report
 
 
 def rules(
-    team: Annotated[str, typer.Argument(help="A team file, or a shipped name.")] = "default",
+    team: Annotated[
+        str, typer.Argument(help="A team file, default for the paper's game, or tactics.")
+    ] = "default",
     strategy: Annotated[
         str | None, typer.Option(help="The .py file, if the team has a strategy of your own.")
     ] = None,
@@ -21,9 +24,13 @@ def rules(
 
     Example: packhunt rules team.safetensors
     """
-    from falcon_pkg import Team
+    from falcon_pkg import Team, storage
+    from packhunt.hunt.tactics_team import FORMAT, team_named
 
     with exit_on(ValueError, OSError):
-        found = Team.load(team, strategy).rules(every_action)
+        if team == "tactics" or storage.holds(Path(team), FORMAT):
+            found = team_named("default" if team == "tactics" else team).rules(every_action)
+        else:
+            found = Team.load(team, strategy).rules(every_action)
     text = "\n".join(map(str, found)) or "This team has learned nothing."
     report({"rules": [rule._asdict() for rule in found]}, text, as_json)

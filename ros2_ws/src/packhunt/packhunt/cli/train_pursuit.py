@@ -1,15 +1,14 @@
 """`packhunt train pursuit`."""
 
 import time
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from packhunt.cli.output import JsonFlag, Seed, Setbacks, exit_on, progress, stderr
+from packhunt.cli.teams import Out, check_out, save_team
 from packhunt.core.errors import InputError
-from packhunt.core.files import check_folder, replacing
 
 if TYPE_CHECKING:
     from falcon_pkg import Team
@@ -42,13 +41,7 @@ def pursuit(
         typer.Option(help="The prey to test on. Training is on the paper's."),
     ] = "paper",
     seed: Seed = 0,
-    out: Annotated[
-        Path | None,
-        typer.Option(
-            help="Where to save the team. One that is there is renamed.",
-            show_default="a new file in runs/",
-        ),
-    ] = None,
+    out: Out = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Train a team of TD-FALCON predators on the grid, then test it on fresh games.
@@ -59,12 +52,7 @@ def pursuit(
 
     setbacks, saved, score = Setbacks(), None, None
     with exit_on(InputError, ValueError, OSError), progress() as bar:
-        check_folder((out or _new_path()).parent)
-        if out is not None and out.exists():
-            try:
-                storage.read(out)
-            except (OSError, ValueError):
-                raise ValueError(f"--out: {out} exists and is no team; name another") from None
+        check_out(out, storage.TEAM)
         team = Team(strategy, preset and PRESETS[preset], seed)
         rules = preset or team.strategy.preset
         if trials is None:
@@ -78,7 +66,7 @@ def pursuit(
         if from_bag:
             team.provenance |= {"bags": list(map(str, from_bag)), "recorded_moves": moves}
         with setbacks.held():
-            saved = _save(team, out or _new_path())
+            saved = save_team(team, out)
         task = bar.add_task("testing", total=games)
         if not setbacks.interrupted:
             with setbacks.held():
@@ -104,17 +92,6 @@ def pursuit(
     setbacks.report(figures, text, as_json)
 
 
-def _save(team: "Team", out: Path) -> Path:
-    """A team that is there makes way only once the new one is on the disk."""
-    with replacing(out) as draft:
-        team.save(draft)
-        if out.exists():
-            names = (out.with_stem(f"{out.stem}.old{number}") for number in count(1))
-            kept = out.rename(next(name for name in names if not name.exists()))
-            stderr.print(f"note: the team that was in {out} is now {kept}")
-    return out
-
-
 def _learn(team: "Team", bag: Path, seed: int) -> int:
     from packhunt.bags.offline_learning import learn_from_bag
 
@@ -122,10 +99,3 @@ def _learn(team: "Team", bag: Path, seed: int) -> int:
     for problem in problems:
         stderr.print(f"warning: {bag} is partial: {problem}")
     return moves
-
-
-def _new_path() -> Path:
-    number = 1
-    while (path := Path("runs", f"team{number}.safetensors")).exists():
-        number += 1
-    return path

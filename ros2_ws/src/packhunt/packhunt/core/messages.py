@@ -87,6 +87,8 @@ class Report(Message):
     yields_to: str = ""
     cornered: bool = False
     """It can give way only by getting out first."""
+    choice: tuple[int, int, int] | None = None
+    """What its mission last chose: a count, the state, and the action."""
 
     @property
     def position_m(self) -> Point:

@@ -53,7 +53,7 @@ class Floor:
         return _routes(self._key, self.corners_m, room_m)
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=16)
 def _routes(rows: bytes, corners_m: tuple[Point, Point], room_m: float) -> Routes:
     return Routes(np.frombuffer(rows).reshape(-1, 5).copy(), corners_m, room_m)
 

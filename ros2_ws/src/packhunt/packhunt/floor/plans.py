@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from packhunt.floor.grid import FREE, OCCUPIED, Grid
 from packhunt.readings import ORIGIN
 
-PIXEL_M = 0.05
+PIXEL_M, HALL_SHARE = 0.05, 0.35
 # From here on, lengths are in pixels.
 WALL, LEAST_ROOM, DOORS, CORRIDORS, AISLE = 2, 44, (15, 28), (20, 32), 14
 Room = tuple[int, int, int, int]
@@ -17,13 +17,16 @@ Room = tuple[int, int, int, int]
 
 @lru_cache(maxsize=128)
 def generated(seed: int) -> Grid:
-    """From one cluttered hall to a dozen rooms, with corridors, and doors that close loops."""
+    """From a wide hall to a dozen cluttered rooms, with corridors, and doors that close loops."""
     rng = Random(seed)
     width, height = round(rng.triangular(100, 360, 180)), round(rng.triangular(100, 240, 160))
+    scale = rng.uniform(1.6, 2.6) if rng.random() < HALL_SHARE else 1.0
+    width, height = round(scale * width), round(scale * height)
+    depth = rng.choice((0, 1, 2, 2, 3, 4) if scale == 1 else (0, 0, 0, 1))
     image = Image.new("L", (width, height), FREE)
     pen, doors = ImageDraw.Draw(image), list[Room]()
-    for room in _divide(rng, pen, (0, 0, width, height), rng.choice((0, 1, 2, 2, 3, 4)), doors):
-        _furnish(rng, pen, room)
+    for room in _divide(rng, pen, (0, 0, width, height), depth, doors):
+        _furnish(rng, pen, room, scale)
     for door in doors:
         pen.rectangle(door, FREE)
     return Grid(np.asarray(image).astype(np.int8), PIXEL_M, ORIGIN)
@@ -57,10 +60,14 @@ def _divide(
     ]
 
 
-def _furnish(rng: Random, pen: ImageDraw.ImageDraw, room: Room) -> None:
+def _furnish(rng: Random, pen: ImageDraw.ImageDraw, room: Room, scale: float) -> None:
     """Each piece stands against a wall, or leaves an aisle all round."""
-    (x0, y0, x1, y1), largest, pieces = room, rng.choice((10, 25, 45)), list[Room]()
-    for _ in range(round((x1 - x0) * (y1 - y0) / rng.uniform(400, 2500))):
+    (x0, y0, x1, y1), largest, pieces = (
+        room,
+        round(scale * rng.choice((6, 10, 25, 45))),
+        list[Room](),
+    )
+    for _ in range(round((x1 - x0) * (y1 - y0) / (scale**2 * rng.uniform(400, 2500)))):
         wide, deep = (rng.randint(4, min(largest, side // 2)) for side in (x1 - x0, y1 - y0))
         x, y = _stand(rng, x0, x1 - wide), _stand(rng, y0, y1 - deep)
         piece = x, y, x + wide, y + deep

@@ -27,6 +27,8 @@ from packhunt.readings import Floats, Point
 # Beyond the room that the filter insists on, or a robot could only creep.
 SPARE_M = 0.01
 OPEN_M = 1.0
+# Floor within the first counts as open; within the second, as ways out and loops.
+AROUND_M = (1.5, 4.0)
 # In cells looked at. The second is what a control tick can afford.
 FIRST_BUDGET, BUDGET = 20_000, 300_000
 SHUT_M = 100.0
@@ -93,6 +95,12 @@ class Routes:
     def rooms_m(self) -> NDArray[np.float32]:
         """The clearance at each node."""
         return self.roadmap.clearance.at(self.places_m)
+
+    @cached_property
+    def around_m2(self) -> NDArray[np.float32]:
+        """For each of `AROUND_M`, the floor that is so near to each node."""
+        areas_m2 = self.areas_m2.astype(np.float32)
+        return np.array([(self.table_m < reach_m) @ areas_m2 for reach_m in AROUND_M])
 
     def node(self, at_m: Point, region: int = ANY_REGION) -> int:
         return self._node_at(at_m, region)

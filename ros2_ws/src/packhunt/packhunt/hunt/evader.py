@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from packhunt.core.messages import Report
 from packhunt.hunt.evasion import STYLES, flee
+from packhunt.hunt.features import AIM_PERIOD_S
 from packhunt.hunt.race import find_danger, prey_room
 from packhunt.hunt.races import Races
-from packhunt.hunt.tactics import AIM_PERIOD_S
 from packhunt.hunt.users import PreyView, UsersError, users_names, users_point
 from packhunt.readings import Point
 from packhunt.scenario.pursuit import PursuitScenario, Robot

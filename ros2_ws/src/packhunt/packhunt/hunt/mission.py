@@ -54,7 +54,7 @@ def mind_for(scenario: PursuitScenario, name: str, seed: int) -> "Stalker | Evad
     if robot.role == "predator" and not isinstance(scenario.rule, FourSides):
         from packhunt.hunt.stalker import Stalker
 
-        return Stalker(scenario, robot)
+        return Stalker(scenario, robot, seed)
     if robot.role == "prey" and scenario.prey_goes_by_routes:
         from packhunt.hunt.evader import Evader
 
@@ -89,6 +89,7 @@ class Hunt(Mission):
         self._around = Surroundings(negotiation.neighbours.discs, self._me)
         self.supervisor = Supervisor(negotiation.fleet, name, self, negotiation.neighbours)
         self.mind: Any = mind_for(scenario, name, seed)
+        self.learner = getattr(self.mind, "learner", None)
         self._began_s, self._closing, rule = 0.0, None, scenario.rule
         if isinstance(rule, FourSides):
             walled = scenario.arena.obstacles or scenario.arena.map or scenario.arena.keepout
@@ -109,6 +110,9 @@ class Hunt(Mission):
         pose = senses.localiser.pose
         state = self._state.value if self._heard else _NO_HUNT
         self.goal = goal = Goal(now_s)
+        self.choice = None
+        if self.learner:
+            self._learn(ruling, team, now_s)
         self.claim, self.shortfall, self.parked, self._arrived = NO_CLAIM, False, False, True
         # Others count on a robot that they cannot hear to stay put, and people carry the rest.
         self.held_by = (
@@ -142,6 +146,14 @@ class Hunt(Mission):
         goal.armed = supervisor.arming is None or supervisor.arming.armed
         goal.being_placed = state.phase == "placing" and not self._scenario.drive_back
         return words
+
+    def _learn(self, ruling: Ruling, team: Team, now_s: float) -> None:
+        assert self.learner
+        self.mind.exploration = self.exploration * (ruling.level in ("learning", "none"))
+        self.learner.on_hunt(self._state.value, now_s)
+        for report in team.by_name.values():
+            self.learner.hear(report, now_s)
+        self.learner.study()
 
     def _on_referee(self, state: HuntState, now_s: float) -> None:
         if state.number != self._state.value.number:
@@ -246,7 +258,7 @@ class Hunt(Mission):
         me = team.live[self._me] or Report(self._name, goal.time_s, "ready", pose)
         to_m = self.mind.target_m(me, prey, mates, goal.time_s - self._began_s)
         navigator, choice = self.supervisor.navigator, self.mind.choice
-        doing = choice.name + f" ({choice.why})" * bool(choice.why)
+        doing, self.choice = choice.words, self.mind.told
         if choice.closes_in and navigator.is_misled(here_m, (x_m, y_m), goal.time_s):
             to_m, doing = self.mind.prey_m, "going round what the map lacks"
         there = math.dist(here_m, to_m) < AT_POST_M

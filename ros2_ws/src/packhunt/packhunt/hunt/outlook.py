@@ -1,14 +1,14 @@
-"""What a predator knows when it picks a tactic. None of it is tied to one map."""
+"""What a predator knows when it picks a tactic."""
 
 import math
 
-import numpy as np
-
 from packhunt.core.compiled import compiled, inlined
 from packhunt.floor.roadmap import ahead
+from packhunt.hunt.features import SIZES
 from packhunt.hunt.race import (
     NOBODY,
     PREY,
+    TOP_MPS,
     X_MPS,
     Y_MPS,
     Race,
@@ -19,18 +19,7 @@ from packhunt.hunt.race import (
 )
 from packhunt.hunt.tactics import STILL_MPS
 
-FEATURES = {
-    "rank": ("I am nearest", "I am second", "I am further back"),
-    "distance": ("within 1.2 m", "1.2 to 2.5 m off", "2.5 to 5 m off", "over 5 m off"),
-    "way": ("on a way of my own", "behind a teammate"),
-    "course": ("the prey runs from me", "the prey crosses or rests", "the prey comes my way"),
-    "room": ("it has under 3 m2", "it has 3 to 12 m2", "it has over 12 m2"),
-    "share": ("I hem it in little", "I hem it in some", "I hem it in much"),
-    "mate": ("a teammate is within 1.2 m", "one is within 3 m", "none is within 3 m"),
-    "pack": ("we are two", "we are three", "we are more"),
-}
-SIZES = tuple(map(len, FEATURES.values()))
-STATES = math.prod(SIZES)
+OPEN_M2 = 27.0
 
 
 @inlined
@@ -43,7 +32,7 @@ def _room_m2(race: Race, without: int) -> float:
 
 @compiled
 def outlook(race: Race, me: int) -> int:
-    """One of `STATES`."""
+    """Its `FEATURES`, as one number."""
     prey, mate_m, behind = race.nodes[PREY], math.inf, False
     mine_m = way_m(race, me, prey)
     for mate in range(1, len(race.nodes)):
@@ -69,20 +58,17 @@ def outlook(race: Race, me: int) -> int:
     freed = _room_m2(race, me) / (room_m2 + 1e-9)
     values = (
         min(rank_of(race, me), 2),
-        int(mine_m > 1.2) + int(mine_m > 2.5) + int(mine_m > 5),
+        int(mine_m > 1.2) + int(mine_m > 2.5) + int(mine_m > 6),
         int(behind),
         int(closing > -0.5) + int(closing > 0.4),
-        int(room_m2 > 3) + int(room_m2 > 12),
+        int(room_m2 > 4) + int(room_m2 > 16) + int(room_m2 > 64),
         int(freed > 1.15) + int(freed > 2),
         int(mate_m > 1.2) + int(mate_m > 3),
         max(0, min(len(race.nodes) - 3, 2)),
+        int(race.around_m2[prey] > OPEN_M2),
+        int(race.robots[PREY, TOP_MPS] > 1.1 * race.robots[me, TOP_MPS]),
     )
     state = 0
     for feature in range(len(SIZES)):
         state = state * SIZES[feature] + values[feature]
     return state
-
-
-def in_words(state: int) -> str:
-    values = np.unravel_index(state, SIZES)
-    return ", ".join(words[value] for words, value in zip(FEATURES.values(), values, strict=True))

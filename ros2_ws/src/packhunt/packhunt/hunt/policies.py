@@ -11,15 +11,17 @@ from packhunt.core.files import check_folder
 from packhunt.hunt.baselines import ConstantBearing, PurePursuit
 from packhunt.hunt.capture import FourSides
 from packhunt.hunt.controller import PolicyController
+from packhunt.hunt.features import SCRIPTS
 from packhunt.hunt.learning import Learner
 from packhunt.hunt.pilot import Pilot
 from packhunt.hunt.predator import Predator
 from packhunt.hunt.prey import GridPrey, Prey
+from packhunt.hunt.tactics_team import team_named
 from packhunt.scenario.base import KeyProblem
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 
 GUIDANCE_LAWS = {"pure-pursuit": PurePursuit, "constant-bearing": ConstantBearing}
-SCRIPTED_TACTICS = ("chase", "best-script")
+SCRIPTED_TACTICS = (*SCRIPTS, "random-tactics")
 NAMED_POLICIES = [*SHIPPED, "untrained", "scripted-sides", *GUIDANCE_LAWS, *SCRIPTED_TACTICS]
 
 
@@ -33,22 +35,45 @@ def make_pilot(scenario: PursuitScenario, robot: Robot, seed: int) -> Pilot:
     if scenario.policy in GUIDANCE_LAWS:
         return GUIDANCE_LAWS[scenario.policy](scenario, robot)
     if not isinstance(scenario.rule, FourSides):
-        if scenario.policy not in ("default", *SCRIPTED_TACTICS):
-            advice = "use default, chase, best-script or a .py file, or set `capture: sides`"
-            raise KeyProblem("policy", f"{scenario.policy} closes four sides; {advice}")
+        _check_tactics(scenario.policy)
         return Pilot(scenario, robot)
     if scenario.policy == "chase":
         return PurePursuit(scenario, robot)
     if scenario.policy in ("scripted-sides", "best-script"):
         return Predator(scenario, robot, ScriptedSides())
+    if scenario.policy in SCRIPTED_TACTICS:
+        raise KeyProblem("policy", f"{scenario.policy} is a tactic; it needs a map, or `capture`")
     team = _load_team(scenario)
     learner = Learner(scenario, robot, team, seed) if scenario.learning.enabled else None
     return Predator(scenario, robot, team, learner)
 
 
+def picks_by_memory(policy: str) -> bool:
+    """Under the rule of reach."""
+    return not (policy.endswith(".py") or policy in (*SCRIPTED_TACTICS, *GUIDANCE_LAWS))
+
+
+def _check_tactics(policy: str) -> None:
+    advice = "make one with `packhunt train tactics`, or use default, chase or best-script"
+    if policy == "scripted-sides":
+        raise KeyProblem(
+            "policy", f"{policy} closes four sides; set `capture: sides`, or use best-script"
+        )
+    try:
+        if picks_by_memory(policy):
+            team_named(policy)
+    except FileNotFoundError:
+        raise KeyProblem("policy", f"there is no file {policy}; {advice}") from None
+    except (OSError, ValueError) as error:
+        raise KeyProblem("policy", str(error)) from None
+
+
 def check_learning(scenario: PursuitScenario) -> None:
     """Raises InputError unless this computer can save what its predators will learn."""
-    if scenario.learning.enabled and make_pilot(scenario, scenario.predators[0], 0).learner:
+    by_tactics = not isinstance(scenario.rule, FourSides) and picks_by_memory(scenario.policy)
+    if scenario.learning.enabled and (
+        by_tactics or make_pilot(scenario, scenario.predators[0], 0).learner
+    ):
         try:
             check_folder(Path(scenario.learning.folder))
         except InputError as error:

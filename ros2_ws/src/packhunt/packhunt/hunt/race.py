@@ -1,14 +1,11 @@
 """Who gets where first: the arithmetic that tactics and prey share."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from packhunt.core.compiled import Field, Indices, Ranges, Row, Table, compiled, inlined
 from packhunt.floor.roadmap import Roadmap, node_at
-from packhunt.floor.routes import Routes
 from packhunt.hunt.capture import WithinReach
 from packhunt.readings import Point
 from packhunt.scenario.pursuit import PursuitScenario
@@ -16,8 +13,6 @@ from packhunt.scenario.pursuit import PursuitScenario
 X, Y, X_MPS, Y_MPS, TOP_MPS, RADIUS_M = range(6)
 PREY = 0
 NOBODY, NEVER = -1, 1e6
-# Floor within the first counts as open; within the second, as ways out and loops.
-OPEN_M = (1.5, 4.0)
 
 
 class Race(NamedTuple):
@@ -25,6 +20,8 @@ class Race(NamedTuple):
     region: int
     table_m: Field
     areas_m2: Row
+    around_m2: Ranges
+    """The floor within 4 m of each node."""
     openness: Ranges
     """Of each node, up to 1."""
     pack_size: int
@@ -43,6 +40,7 @@ class Race(NamedTuple):
 
     @classmethod
     def on(cls, scenario: PursuitScenario, robots: int) -> "Race":
+        around_m2 = scenario.ground.routes.around_m2
         routes, rule, count = (
             scenario.ground.routes,
             scenario.rule,
@@ -53,7 +51,8 @@ class Race(NamedTuple):
             scenario.ground.region,
             routes.table_m,
             routes.areas_m2,
-            _openness(routes),
+            around_m2[-1],
+            (around_m2 / around_m2.max(axis=1, keepdims=True)).mean(axis=0),
             rule.pack_size,
             rule.within_m if isinstance(rule, WithinReach) else rule.cell_m,
             np.zeros((robots, 6)),
@@ -63,14 +62,6 @@ class Race(NamedTuple):
             np.zeros(count, np.float32),
             np.zeros(count, np.float32),
         )
-
-
-@lru_cache(maxsize=128)
-def _openness(routes: Routes) -> NDArray[np.float32]:
-    areas_m2 = np.array(
-        [[routes.areas_m2[row < m].sum() for m in OPEN_M] for row in routes.table_m]
-    )
-    return (areas_m2 / areas_m2.max(axis=0)).mean(axis=1).astype(np.float32)
 
 
 @inlined

@@ -1,21 +1,37 @@
 """A predator's mind under the rule of reach: it picks a tactic, and finds where that leads."""
 
 import math
+from random import Random
 
 from packhunt.core.messages import Report
+from packhunt.hunt.features import AIM_PERIOD_S, CHASE, CHOICE_PERIOD_S, TACTICS
+from packhunt.hunt.outlook import outlook
+from packhunt.hunt.policies import picks_by_memory
 from packhunt.hunt.race import PREY, TOP_MPS, X_MPS, Y_MPS, rank_of
 from packhunt.hunt.races import Races
-from packhunt.hunt.tacticians import Choice, make_tactician
-from packhunt.hunt.tactics import AIM_PERIOD_S, CHASE, CHOICE_PERIOD_S, aim
+from packhunt.hunt.tacticians import Choice, learned, unlearned
+from packhunt.hunt.tactics import aim
+from packhunt.hunt.tactics_learning import TacticsLearner
+from packhunt.hunt.tactics_team import team_named
 from packhunt.hunt.users import PredatorView, users_point
 from packhunt.readings import Point
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 
 
 class Stalker:
-    def __init__(self, scenario: PursuitScenario, robot: Robot) -> None:
-        self.choice = Choice(CHASE)
-        self._races, self._tactician = Races(scenario), make_tactician(scenario)
+    def __init__(self, scenario: PursuitScenario, robot: Robot, seed: int) -> None:
+        self.choice, self.exploration = Choice(CHASE), 0.0
+        self.told: tuple[int, int, int] | None = None
+        """The choice as its reports give it."""
+        self.learner: TacticsLearner | None = None
+        self._races, self._rng, self._turn = Races(scenario), Random(f"{seed} {robot.name}"), 0
+        self._tactician = unlearned(scenario.policy, self._rng)
+        if picks_by_memory(scenario.policy):
+            team = team_named(scenario.policy, own=scenario.learning.enabled)
+            self._tactician = learned(team)
+            team.values(0)  # So that no control tick waits for the compiler.
+            if scenario.learning.enabled:
+                self.learner = TacticsLearner(robot.name, team, scenario.learning)
         self._floor = scenario.arena.floor.routes(scenario.room_m(robot))
         self._aimed_s = self._chosen_s = -math.inf
         self._target_m = self.prey_m = (0.0, 0.0)
@@ -29,7 +45,7 @@ class Stalker:
         self._races.enter(prey, pack)
         row = 1 + pack.index(me)
         if not 0 <= hunt_s - self._chosen_s < CHOICE_PERIOD_S - 1e-6:
-            self.choice = self._tactician(self._races, row, self._view(row, pack, hunt_s))
+            self._choose(self._races.call(outlook, row), self._view(row, pack, hunt_s))
             self._chosen_s = hunt_s
         if callable(tactic := self.choice.tactic):
             self._target_m = users_point(tactic, self._view(row, pack, hunt_s))
@@ -37,6 +53,13 @@ class Stalker:
             self._target_m = self._races.call(aim, row, tactic)
         self._aimed_s, self.prey_m = hunt_s, prey.position_m
         return self._target_m
+
+    def _choose(self, seen: int, view: PredatorView) -> None:
+        self.choice, self._turn = self._tactician(seen, view), self._turn + 1
+        if self.learner and self._rng.random() < self.exploration:
+            self.choice = Choice(self._rng.randrange(len(TACTICS)), "to see what comes of it")
+        tactic = self.choice.tactic
+        self.told = None if callable(tactic) else (self._turn, seen, tactic)
 
     def _view(self, row: int, pack: list[Report], hunt_s: float) -> PredatorView:
         race, places_m = self._races.race, [report.position_m for report in pack]

@@ -1,15 +1,14 @@
-"""Who picks a predator's tactic: a script, or a user's `choose(view)`."""
+"""Who picks a predator's tactic: a TD-FALCON team, a script, or a user's `choose(view)`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from random import Random
 from typing import Any, NamedTuple
 
-from packhunt.hunt.races import Races
-from packhunt.hunt.tactics import CHASE, COVER, HOLD, TACTICS
+from packhunt.hunt.features import HOLD, SCRIPTS, TACTICS, in_words
+from packhunt.hunt.tactics_team import TacticsTeam
 from packhunt.hunt.users import PredatorView, UsersError, name_of, users_answer, users_names
-from packhunt.scenario.pursuit import PursuitScenario
 
-# A tactic for each rank, nearest to the prey first. Any further predators go round again.
-SCRIPTS = {"chase": (CHASE,), "best-script": (COVER,)}
+TOLD = ("rank", "distance", "course", "floor")
 
 
 class Choice(NamedTuple):
@@ -22,28 +21,37 @@ class Choice(NamedTuple):
         return not callable(self.tactic) and self.tactic != HOLD
 
     @property
-    def name(self) -> str:
-        return name_of(self.tactic) if callable(self.tactic) else TACTICS[self.tactic]
+    def words(self) -> str:
+        name = name_of(self.tactic) if callable(self.tactic) else TACTICS[self.tactic]
+        return f"{name} ({self.why})" if self.why else name
 
 
-Tactician = Callable[[Races, int, PredatorView], Choice]
-"""It is given the race, its own row of that, and the view."""
+Tactician = Callable[[int, PredatorView], Choice]
+"""It is given the outlook and the view."""
 
 
-def make_tactician(scenario: PursuitScenario) -> Tactician:
+def learned(team: TacticsTeam) -> Tactician:
+    def tactician(outlook: int, view: PredatorView) -> Choice:
+        values = team.values(outlook)
+        best, second = (-values).argsort(kind="stable")[:2].tolist()
+        worth = f"worth {values[best]:.3f}, and {TACTICS[second]} {values[second]:.3f}"
+        return Choice(best, f"{in_words(outlook, TOLD)}; {worth}")
+
+    return tactician
+
+
+def unlearned(policy: str, rng: Random) -> Tactician:
     """Where a policy of another kind drives the wheels, the route that it is shown is `chase`'s."""
-    policy = "best-script" if scenario.policy == "default" else scenario.policy
+    if policy == "random-tactics":
+        return lambda outlook, view: Choice(rng.randrange(len(TACTICS)))
     if policy.endswith(".py") and callable(choose := users_names(policy).get("choose")):
         return _users(choose)
-    return _scripted(SCRIPTS.get(policy, SCRIPTS["chase"]))
-
-
-def _scripted(by_rank: Sequence[int]) -> Tactician:
-    return lambda races, me, view: Choice(by_rank[view.rank % len(by_rank)])
+    by_rank = SCRIPTS.get(policy, SCRIPTS["chase"])
+    return lambda outlook, view: Choice(by_rank[view.rank % len(by_rank)])
 
 
 def _users(choose: Callable[[PredatorView], Any]) -> Tactician:
-    def tactician(races: Races, me: int, view: PredatorView) -> Choice:
+    def tactician(outlook: int, view: PredatorView) -> Choice:
         if callable(answer := users_answer(choose, view)):
             return Choice(answer)
         if isinstance(answer, str) and answer in TACTICS:

@@ -5,6 +5,7 @@ import math
 from packhunt.core.compiled import compiled, inlined
 from packhunt.floor.clearance import clearance_at
 from packhunt.floor.roadmap import apart_m, next_node, point_of
+from packhunt.hunt.features import AIM_PERIOD_S, AMBUSH, COVER, HOLD, INTERCEPT
 from packhunt.hunt.race import (
     PREY,
     RADIUS_M,
@@ -18,9 +19,6 @@ from packhunt.hunt.race import (
 )
 from packhunt.readings import Point
 
-TACTICS = ("chase", "cover", "intercept", "ambush", "hold")
-CHASE, COVER, INTERCEPT, AMBUSH, HOLD = range(len(TACTICS))
-CHOICE_PERIOD_S, AIM_PERIOD_S = 3.0, 0.5
 # `cover` tries so many places at about this distance, on a sample of the prey's room.
 STRIDE_M, CANDIDATES, SAMPLES = 1.0, 16, 100
 STILL_MPS, COURSE_M = 0.03, 8.0

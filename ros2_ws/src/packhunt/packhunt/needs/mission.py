@@ -22,6 +22,7 @@ class Mission:
     def __init__(self) -> None:
         self.inputs: Inputs = {}
         self.claim = NO_CLAIM
+        self.choice: tuple[int, int, int] | None = None
         self.stuck = False
         self.held_by = ""
         """Why the robot must stay where it is, whatever it is commanded."""

@@ -135,7 +135,7 @@ class Supervisor:
         if team.unsure or team.missed:
             report.missing = self.neighbours.missing(team, self.name)
             report.relayed = self.neighbours.sightings(team, now_s)
-        report.barred_docks = self.barred_docks
+        report.barred_docks, report.choice = self.barred_docks, mission.choice
         if self.navigator.way_m or self.right_of_way.whom:
             self._add_way(report, now_s)
         silent = now_s - self.wanted.arrived_s > 1.5 * CONTROL_PERIOD_S

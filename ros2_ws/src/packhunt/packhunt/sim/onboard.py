@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from packhunt.core.messages import Report
+from packhunt.hunt.learning import Saver
 from packhunt.hunt.mission import Hunt, negotiation_for
 from packhunt.hunt.pilot import Pilot
 from packhunt.legs.walker import Walker
@@ -40,6 +41,10 @@ class Onboard:
         self.walker = Walker(robot.body.legs) if robot.body.legs else None
         self._start("supervisor")
         self._start("pilot")
+
+    @property
+    def learner(self) -> Saver | None:
+        return self.pilot.learner or self.hunt.learner
 
     def hear(self, reports: list[Report], now_s: float) -> None:
         for report in reports if "dead" not in self._faults.kinds else ():

@@ -3,12 +3,15 @@
 from typing import Any
 
 from packhunt.core import from_ros
+from packhunt.core.files import WriteError
 from packhunt.core.messages import Report
+from packhunt.hunt.learning import save_all
 from packhunt.hunt.mission import Hunt, negotiation_for
 from packhunt.messages import HuntState
 from packhunt.ros.graph.loading import load_pursuit
 from packhunt.ros.graph.motors import Motors
 from packhunt.ros.graph.run import Run
+from packhunt.ros.graph.runner import report_loss
 from packhunt.ros.nodes import convert, topics
 from packhunt.ros.nodes.sabotage import is_down
 from packhunt.ros.nodes.supervisor import SupervisorNode
@@ -38,6 +41,13 @@ class HunterNode(SupervisorNode):
         if self._awake:
             self._radio.deliver(self.now_s)
             super().tick()
+
+    def close(self) -> None:
+        super().close()
+        try:
+            save_all([self._hunt.learner])
+        except WriteError as error:
+            report_loss(str(error))
 
     def tell(self, report: Report) -> None:
         self._send_goal(convert.json_message(self._hunt.goal))  # First: the motors wait on it.

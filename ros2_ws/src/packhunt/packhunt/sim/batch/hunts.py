@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 
 from packhunt.core.compiled import Indices, Labels, Row, Table, bound, compiled, inlined
 from packhunt.hunt.evasion import Style, flee
+from packhunt.hunt.features import AIM_PERIOD_S, CHOICE_PERIOD_S, TACTICS
 from packhunt.hunt.outlook import outlook
 from packhunt.hunt.race import NEVER, NOBODY, PREY, Race, prey_side, rank_of, way_m
-from packhunt.hunt.tactics import AIM_PERIOD_S, CHOICE_PERIOD_S, TACTICS, aim
+from packhunt.hunt.tactics import aim
 from packhunt.readings import Floats
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.sim.batch.motion import follow_route, head_for, is_within_reach, move, report, stand
-from packhunt.sim.batch.stage import STEP_S, Body, Stage, cast_of, stage_for
+from packhunt.sim.batch.stage import STEP_S, Body, Stage, cast_of, shared_stage, stage_for
 
 STEPS_PER_AIM, STEPS_PER_CHOICE = math.ceil(AIM_PERIOD_S / STEP_S), round(CHOICE_PERIOD_S / STEP_S)
 ACTIONS, STANDING = len(TACTICS), 8
@@ -31,6 +32,10 @@ class Plan(NamedTuple):
     by_rank: bool = False
     exploration: float = 0.0
     """The chance of any tactic instead."""
+
+    @classmethod
+    def greedy(cls, values: Floats) -> "Plan":
+        return cls(values.argmax(axis=1).astype(np.int32))
 
 
 class Match(NamedTuple):
@@ -119,12 +124,15 @@ def starts_of(scenario: PursuitScenario, seed: int, hunt: int) -> Floats:
 
 
 def play(matches: Iterable[Match], workers: int | None = None) -> list[Played]:
-    staged = ((match, stage_for(match.scenario)) for match in matches)
+    ready = list(matches)
+    for scenario in {id(match.scenario): match.scenario for match in ready}.values():
+        shared_stage(scenario)  # Here, or two threads would each build it.
     with ThreadPoolExecutor(workers or len(os.sched_getaffinity(0))) as threads:
-        return list(threads.map(lambda pair: _play(*pair), staged))
+        return list(threads.map(_play, ready))
 
 
-def _play(match: Match, stage: Stage) -> Played:
+def _play(match: Match) -> Played:
+    stage = stage_for(match.scenario)
     robots, played = len(stage.limits), Played(np.empty(match.hunts), [], [])
     hunt = bound(_hunt, stage, Body.array(robots), match.style, match.plan)
     for number in range(match.hunts):

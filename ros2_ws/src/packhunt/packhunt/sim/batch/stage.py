@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from packhunt.hunt.race import RADIUS_M, TOP_MPS, Race
 from packhunt.hunt.steering import BERTH_M, LOOK_AHEAD_M, Helm, helm_for
 from packhunt.readings import CONTROL_PERIOD_S
 from packhunt.safety.filter import Limits, limits_for
+from packhunt.scenario.ground import Ground
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 from packhunt.team.neighbours import NOWHERE_M
 
@@ -61,11 +63,29 @@ class Stage(NamedTuple):
     scratch: Table
 
 
+_STAGES = WeakKeyDictionary[Ground, Stage]()
+
+
 def cast_of(scenario: PursuitScenario) -> list[Robot]:
     return [scenario.prey[0], *scenario.predators]
 
 
 def stage_for(scenario: PursuitScenario) -> Stage:
+    """With scratch of its own."""
+    stage = shared_stage(scenario)
+    race = Race.on(scenario, len(stage.limits))
+    race.robots[:] = stage.race.robots
+    own = ("helms", "discs", "nearby", "scratch")
+    return stage._replace(race=race, **{name: getattr(stage, name).copy() for name in own})
+
+
+def shared_stage(scenario: PursuitScenario) -> Stage:
+    if scenario.ground not in _STAGES:
+        _STAGES[scenario.ground] = _built(scenario)
+    return _STAGES[scenario.ground]
+
+
+def _built(scenario: PursuitScenario) -> Stage:
     fleet, robots = scenario.fleet(), cast_of(scenario)
     race = Race.on(scenario, len(robots))
     race.robots[:, TOP_MPS] = [scenario.speed_limit_mps(robot) for robot in robots]
@@ -86,7 +106,7 @@ def stage_for(scenario: PursuitScenario) -> Stage:
     return Stage(race, tiles, *rules, limits.astype(Limits.array().dtype), helms, discs, *scratch)
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=8)
 def _tiles(routes: Routes, unmapped: tuple[tuple[float, ...], ...], reach_m: float) -> Tiles:
     shapes, (low_m, high_m) = np.vstack([routes.shapes, *unmapped]), routes.corners_m
     size_m = np.subtract(high_m, low_m)

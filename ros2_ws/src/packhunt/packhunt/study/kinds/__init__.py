@@ -4,7 +4,7 @@ import pkgutil
 
 from packhunt.study.kinds.base import Kind
 
-BUILT_IN = ("grid", "hunts", "joints")
+BUILT_IN = ("grid", "hunts", "joints", "tactics")
 
 
 def kind_named(name: str) -> type[Kind]:

@@ -40,7 +40,7 @@ class Hunts(Kind):
     def run(self, seed: int) -> Outcome:
         loop = Loop(self._load(), seed)
         summary = Summary.of(list(loop.results(self.hunts)), 0.0, 0.0)
-        save_all(robot.pilot.learner for robot in loop.robots)
+        save_all(robot.learner for robot in loop.robots)
         figures = {
             "capture_rate": summary.captured / self.hunts,
             "capture_s": summary.mean_capture_s,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from packhunt.hunt.evasion import Style
+from packhunt.readings import Floats
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.sim.batch.hunts import Match, Plan, Played, play
 
@@ -56,5 +57,5 @@ def worst_style(
     return ranked(finalists, 0.2 * hunts / len(finalists))[0]
 
 
-def _style(row: np.ndarray) -> Style:
+def _style(row: Floats) -> Style:
     return Style(*row.clip(LOW, HIGH).round(2).tolist())
