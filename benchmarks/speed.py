@@ -7,7 +7,7 @@ import argparse
 import importlib
 import os
 
-PARTS = ("falcon", "safety", "hunts", "graph", "start_up", "bags", "bsac")
+PARTS = ("falcon", "safety", "hunts", "worlds", "graph", "start_up", "bags", "bsac")
 
 
 def main() -> None:

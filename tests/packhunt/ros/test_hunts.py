@@ -124,3 +124,27 @@ def test_ros2_launch_runs_a_hunt(request):
     path = request.config.rootpath / "launch/pursuit.launch.py"
     output = subprocess.check_output(["ros2", "launch", path, "speed:=0"], text=True, timeout=180)
     assert "Captured 1 of 1" in output
+
+
+def test_a_hunt_on_a_map_publishes_it_and_its_bag_carries_it_and_teaches(start, tmp_path):
+    from packhunt.bags.offline_learning import learn_tactics_from_bag
+    from packhunt.bags.page import page
+    from packhunt.bags.reader import Bag
+    from packhunt.hunt.tactics_team import TacticsTeam
+    from packhunt.scenario.maps import read_map
+
+    status, stdout, stderr = start("house --record bag --json").finish()
+    figures, grid = json.loads(stdout), read_map("house")
+    assert (status, figures["captured"], figures["contacts"]) == (0, 1, 0), stderr
+    (sent,) = (message.decode() for message in Bag(tmp_path / "bag").messages({"/map"}))
+    assert (sent.data.reshape(sent.info.height, sent.info.width) == grid.cells).all()
+    assert (sent.header.frame_id, sent.info.origin.position.x) == ("map", -0.2)
+
+    analysis = analyse(tmp_path / "bag")
+    gaps_m = [robot.closest.distance_m for robot in analysis.summary.robots.values()]
+    assert min(gaps_m) == pytest.approx(figures["min_gap_m"], abs=1e-3)
+    assert len(analysis.arena.map.walls_m) == len(grid.walls)
+    assert "I am nearest" in page([analysis])
+    assert replay(tmp_path / "bag", "house").differences == []
+    moves = learn_tactics_from_bag(TacticsTeam(), tmp_path / "bag").moves
+    assert moves == pytest.approx(4 * figures["mean_capture_s"] / 3, abs=4.5)

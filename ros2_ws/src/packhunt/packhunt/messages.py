@@ -47,6 +47,8 @@ class Goal(Message):
     """Someone is standing the robots at their starts, which undoes a fall."""
     via_m: Point | None = None
     """Where a hunt or a flight goes by routes: the next point of its own."""
+    rays: tuple[float, ...] = ()
+    """For a policy from outside: its lidar's, as shares of the range."""
 
 
 @dataclass(slots=True)

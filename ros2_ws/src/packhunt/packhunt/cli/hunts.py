@@ -97,8 +97,8 @@ def run(
         )
         nodes, loaded, network = plan(request), load_run(request), network_for(request)
         check_outputs(loaded, nodes, pictures, record)
-    print_notes(loaded)
     stderr.print(network.notice)
+    print_notes(loaded)
     results: list[Any] = []
     elapsed_s, said = (0.0, 0.0), ""
     bar, setbacks = progress(), Setbacks()

@@ -75,6 +75,24 @@ def to_disc_m(x_m: float, y_m: float, radius_m: float, cos: float, sin: float) -
 
 
 @inlined
+def inverse(part: float) -> float:
+    return 1 / (part + math.copysign(1e-12, part))
+
+
+@inlined
+def to_box_m(
+    x_m: float, y_m: float, half_x_m: float, half_y_m: float, per_x: float, per_y: float
+) -> float:
+    """Likewise, for a ray with those inverses of its cosine and sine. 0 from inside."""
+    across_x_m, across_y_m = half_x_m * abs(per_x), half_y_m * abs(per_y)
+    in_x_m, in_y_m = x_m * per_x - across_x_m, y_m * per_y - across_y_m
+    enters_m = in_x_m if in_x_m > in_y_m else in_y_m
+    enters_m = enters_m if enters_m > 0 else 0.0
+    hits = (enters_m <= x_m * per_x + across_x_m) & (enters_m <= y_m * per_y + across_y_m)
+    return enters_m if hits else math.inf
+
+
+@inlined
 def to_shape_m(
     shapes: Table, index: int, from_m: Point, cos: float, sin: float, margin_m: float
 ) -> float:
@@ -82,10 +100,9 @@ def to_shape_m(
     x_m, y_m = shapes[index, X] - from_m[0], shapes[index, Y] - from_m[1]
     half_x_m, half_y_m = shapes[index, HALF_X], shapes[index, HALF_Y]
     round_m = shapes[index, RADIUS] + margin_m
-    per_x, per_y = 1 / (cos + math.copysign(1e-12, cos)), 1 / (sin + math.copysign(1e-12, sin))
-    across_x_m, across_y_m = (half_x_m + round_m) * abs(per_x), (half_y_m + round_m) * abs(per_y)
-    enters_m = max(x_m * per_x - across_x_m, y_m * per_y - across_y_m, 0.0)
-    if enters_m > min(x_m * per_x + across_x_m, y_m * per_y + across_y_m):
+    outer_m = half_x_m + round_m, half_y_m + round_m
+    enters_m = to_box_m(x_m, y_m, outer_m[0], outer_m[1], inverse(cos), inverse(sin))
+    if enters_m == math.inf:
         return math.inf
     off_x_m, off_y_m = enters_m * cos - x_m, enters_m * sin - y_m
     if round_m == 0 or abs(off_x_m) <= half_x_m or abs(off_y_m) <= half_y_m:

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from packhunt.floor.grid import FREE, OCCUPIED, Grid
 from packhunt.readings import ORIGIN
 
-PIXEL_M, HALL_SHARE = 0.05, 0.35
+PIXEL_M, HALL_SHARE = 0.05, 0.4
 # From here on, lengths are in pixels.
 WALL, LEAST_ROOM, DOORS, CORRIDORS, AISLE = 2, 44, (15, 28), (20, 32), 14
 Room = tuple[int, int, int, int]
@@ -20,13 +20,16 @@ def generated(seed: int) -> Grid:
     """From a wide hall to a dozen cluttered rooms, with corridors, and doors that close loops."""
     rng = Random(seed)
     width, height = round(rng.triangular(100, 360, 180)), round(rng.triangular(100, 240, 160))
-    scale = rng.uniform(1.6, 2.6) if rng.random() < HALL_SHARE else 1.0
+    scale = rng.uniform(1.6, 3.0) if rng.random() < HALL_SHARE else 1.0
     width, height = round(scale * width), round(scale * height)
     depth = rng.choice((0, 1, 2, 2, 3, 4) if scale == 1 else (0, 0, 0, 1))
     image = Image.new("L", (width, height), FREE)
     pen, doors = ImageDraw.Draw(image), list[Room]()
     for room in _divide(rng, pen, (0, 0, width, height), depth, doors):
-        _furnish(rng, pen, room, scale)
+        if scale > 1 and rng.random() < 0.5:
+            _shelve(rng, pen, room)
+        else:
+            _furnish(rng, pen, room, scale)
     for door in doors:
         pen.rectangle(door, FREE)
     return Grid(np.asarray(image).astype(np.int8), PIXEL_M, ORIGIN)
@@ -79,6 +82,17 @@ def _furnish(rng: Random, pen: ImageDraw.ImageDraw, room: Room, scale: float) ->
             pen.point([(u, v) for u in piece[::2] for v in piece[1::2]], OCCUPIED)
         else:
             (pen.rectangle if kind == "box" else pen.ellipse)(piece, OCCUPIED)
+
+
+def _shelve(rng: Random, pen: ImageDraw.ImageDraw, room: Room) -> None:
+    """Long rows with aisles between, so that the way round is far."""
+    (x0, y0, x1, y1), upright, aisle = room, rng.random() < 0.5, rng.randint(30, 110)
+    low, high, first, last = (x0, x1, y0, y1) if upright else (y0, y1, x0, x1)
+    deep = rng.randint(6, 30)
+    for at in range(low + aisle, high - aisle // 2 - deep, aisle + deep):
+        start, end = (round(rng.uniform(0.08, 0.35) * (last - first)) for _ in range(2))
+        row = at, first + start, at + deep, last - end
+        pen.rectangle(row if upright else (row[1], row[0], row[3], row[2]), OCCUPIED)
 
 
 def _stand(rng: Random, low: int, high: int) -> int:

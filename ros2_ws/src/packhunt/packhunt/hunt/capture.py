@@ -1,9 +1,7 @@
 """When a prey is captured, when it has escaped, and how many predators that takes."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import repeat
 
 from packhunt.core.compiled import Table, inlined
 from packhunt.core.shapes import is_hidden
@@ -32,17 +30,25 @@ class FourSides:
         return prey_m[0] + dx * self.cell_m, prey_m[1] + dy * self.cell_m
 
     def is_captured(self, prey: Disc, predators: Sequence[Disc]) -> bool:
-        predators_m = [at_m for at_m, _ in predators]
-        for side in range(self.pack_size):
-            point_m = self.side_m(prey[0], side)
-            if min(map(math.dist, predators_m, repeat(point_m))) > self.cell_m / 2:
-                return False
-        return True
+        return all(
+            any(closes_side(prey[0], at_m, side, self.cell_m) for at_m, _ in predators)
+            for side in range(self.pack_size)
+        )
 
     def has_escaped(self, x_m: float, y_m: float) -> bool:
-        (width, height), cell_m = self.cells, self.cell_m
-        inside = cell_m < x_m < (width - 1) * cell_m and cell_m < y_m < (height - 1) * cell_m
-        return self.has_edge and not inside
+        return self.has_edge and is_at_edge(x_m, y_m, self.cells, self.cell_m)
+
+
+@inlined
+def closes_side(prey_m: Point, at_m: Point, side: int, cell_m: float) -> bool:
+    dx, dy = _OUTWARDS[side]
+    x_m, y_m = prey_m[0] + dx * cell_m - at_m[0], prey_m[1] + dy * cell_m - at_m[1]
+    return x_m * x_m + y_m * y_m <= cell_m * cell_m / 4
+
+
+@inlined
+def is_at_edge(x_m: float, y_m: float, cells: tuple[int, int], cell_m: float) -> bool:
+    return not (cell_m < x_m < (cells[0] - 1) * cell_m and cell_m < y_m < (cells[1] - 1) * cell_m)
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""A predator that any policy from outside controls. It sits behind the supervisor like ours."""
+"""A robot that any policy from outside controls. It sits behind the supervisor like ours."""
 
 import logging
 import math
@@ -8,10 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from falcon_pkg.grid import DIRECTIONS
+from packhunt.core.compiled import bound
+from packhunt.hunt.capture import FourSides
 from packhunt.hunt.pilot import Pilot
 from packhunt.messages import Goal
 from packhunt.readings import STOP, Point, Twist
 from packhunt.scenario.pursuit import PursuitScenario, Robot
+from packhunt.senses.rays import RAYS
 
 Observation = NDArray[np.float32]
 Policy = Callable[[Observation], ArrayLike]
@@ -24,8 +27,21 @@ OBSERVATION_SIZE = 13 + 2 * OBSERVED_MATES
 class PolicyController(Pilot):
     """The policy drives while the robot hunts. Errands, as to a dock, stay with our steering."""
 
-    def __init__(self, scenario: PursuitScenario, robot: Robot, policy: Policy | None) -> None:
+    def __init__(
+        self,
+        scenario: PursuitScenario,
+        robot: Robot,
+        policy: Policy | None,
+        sideless: bool = False,
+        lidar: bool = False,
+    ) -> None:
         super().__init__(scenario, robot)
+        self._task, self._rays = "flee" if robot.role == "prey" else "hunt", RAYS * lidar
+        self._sideless: Callable[..., None] | None = None
+        if sideless or lidar or robot.role == "prey" or not isinstance(scenario.rule, FourSides):
+            from packhunt.hunt.observation import observe
+
+            self._sideless = bound(observe, scenario.ground.routes.roadmap.clearance)
         self.goal = Goal(0.0)
         self._policy, self._body, self._name = policy, robot.body, robot.name
         self._wanted, self._ticks, self._complaint = STOP, 0, ""
@@ -34,11 +50,11 @@ class PolicyController(Pilot):
         self.rest()
 
     def rest(self) -> None:
-        self._wanted, self._ticks = STOP, 0
+        self._wanted, self._ticks = STOP, -1  # In a hunt's first tick it has yet to hear its pack.
 
     def on_goal(self, goal: Goal) -> Twist:
         self.goal = goal
-        if goal.task != "hunt":
+        if goal.task != self._task:
             return super().on_goal(goal)
         wanted = self._wanted  # An action holds from the next tick, as in the environment.
         if self._policy and self._ticks % TICKS_PER_ACTION == 0:
@@ -55,10 +71,12 @@ class PolicyController(Pilot):
         self._wanted = Twist(speed * self.speed_limit_mps, turn * self._body.top_turn_radps)
 
     def observe(self) -> Observation:
-        """In cells, forward and left of the robot. All zeros while it does not hunt."""
+        """Forward and left of the robot. All zeros while it does not hunt."""
         goal, arena = self.goal, self.arena
-        if goal.task != "hunt":
-            return np.zeros(OBSERVATION_SIZE, np.float32)
+        if goal.task != self._task:
+            return np.zeros(OBSERVATION_SIZE + self._rays, np.float32)
+        if self._sideless:
+            return self._without_side(self._sideless)
         x_m, y_m, yaw_rad = goal.pose
         cos, sin = math.cos(yaw_rad), math.sin(yaw_rad)
 
@@ -84,6 +102,17 @@ class PolicyController(Pilot):
             ],
             np.float32,
         )
+
+    def _without_side(self, observe: Callable[..., None]) -> Observation:
+        goal, seen = self.goal, np.ones(OBSERVATION_SIZE + self._rays, np.float32)
+        (x_m, y_m, yaw_rad), others_m = goal.pose, np.array(goal.predators_m, float).reshape(-1, 2)
+        prey_m = goal.target_m if goal.task == "hunt" else (math.nan, math.nan)
+        share = tuple(part_mps / self.speed_limit_mps for part_mps in goal.target_mps)
+        heading = math.cos(yaw_rad), math.sin(yaw_rad)
+        observe(seen, others_m, (x_m, y_m), heading, prey_m, share, goal.via_m or prey_m)
+        if self._rays and len(goal.rays) == RAYS:
+            seen[OBSERVATION_SIZE:] = goal.rays
+        return seen
 
     def _ask(self, policy: Policy) -> None:
         try:

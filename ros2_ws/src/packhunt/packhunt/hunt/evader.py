@@ -10,7 +10,7 @@ from packhunt.hunt.evasion import STYLES, flee
 from packhunt.hunt.features import AIM_PERIOD_S
 from packhunt.hunt.race import find_danger, prey_room
 from packhunt.hunt.races import Races
-from packhunt.hunt.users import PreyView, UsersError, users_names, users_point
+from packhunt.hunt.users import PreyView, users_names, users_point
 from packhunt.readings import Point
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 
@@ -31,9 +31,8 @@ class Evader:
         self._aimed_s = self._drawn_s = -math.inf
         self._target_m, self._refuge, self._goal = (0.0, 0.0), -1, None
         if self._behaviour.endswith(".py"):
-            self._goal = users_names(self._behaviour).get("goal")
-            if not callable(self._goal):
-                raise UsersError(f"{self._behaviour} holds no prey; define `goal(view)`")
+            # With `act` in its place, its pilot drives the wheels and needs no route.
+            self._goal = users_names(self._behaviour).get("goal", lambda view: view.position_m)
 
     def target_m(self, me: Report, predators: list[Report], hunt_s: float) -> Point:
         """Raises UsersError."""

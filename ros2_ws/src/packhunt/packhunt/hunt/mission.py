@@ -90,6 +90,9 @@ class Hunt(Mission):
         self.supervisor = Supervisor(negotiation.fleet, name, self, negotiation.neighbours)
         self.mind: Any = mind_for(scenario, name, seed)
         self.learner = getattr(self.mind, "learner", None)
+        is_prey = scenario.robot(name).role == "prey"
+        if (scenario.behaviour if is_prey else scenario.policy).endswith(".py"):
+            self.supervisor.senses.rays = ()
         self._began_s, self._closing, rule = 0.0, None, scenario.rule
         if isinstance(rule, FourSides):
             walled = scenario.arena.obstacles or scenario.arena.map or scenario.arena.keepout
@@ -131,7 +134,7 @@ class Hunt(Mission):
                 goal.nearby = self._around.nearby(
                     senses.returns.shapes, berth_m, pose, senses.on_trail
                 )
-                goal.pose = pose
+                goal.pose, goal.rays = pose, senses.rays or ()
             me = team.live[self._me]
             content = self._arrived or self._name in team.let_through
             if refuge_m := self._deadlock.refuge_m(

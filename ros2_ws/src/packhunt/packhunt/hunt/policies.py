@@ -27,6 +27,8 @@ NAMED_POLICIES = [*SHIPPED, "untrained", "scripted-sides", *GUIDANCE_LAWS, *SCRI
 
 def make_pilot(scenario: PursuitScenario, robot: Robot, seed: int) -> Pilot:
     if robot.role == "prey":
+        if scenario.behaviour.endswith(".py"):
+            return _outside_pilot(scenario, robot)
         if scenario.prey_goes_by_routes:
             return Pilot(scenario, robot)
         return (Prey if scenario.behaviour == "paper" else GridPrey)(scenario, robot, seed)
@@ -82,20 +84,22 @@ def check_learning(scenario: PursuitScenario) -> None:
 
 def _outside_pilot(scenario: PursuitScenario, robot: Robot) -> Pilot:
     """Each robot runs the file afresh, so a policy may keep state in it."""
-    by_sides = isinstance(scenario.rule, FourSides)
+    is_prey, by_sides = robot.role == "prey", isinstance(scenario.rule, FourSides)
+    key, path = ("prey_behaviour", scenario.behaviour) if is_prey else ("policy", scenario.policy)
+    mind = "goal" if is_prey else "" if by_sides else "choose"
     try:
-        names = runpy.run_path(scenario.policy)
-        if callable(names.get("choose")) and not by_sides:
+        names = runpy.run_path(path)
+        if callable(names.get(mind)):  # Its supervisor calls that, and gives it the route.
             return Pilot(scenario, robot)
-        if isinstance(pack := names.get("pack"), Pack) and by_sides:
+        if isinstance(pack := names.get("pack"), Pack) and not mind:
             return Predator(scenario, robot, pack)
         if callable(act := names.get("act")):
-            return PolicyController(scenario, robot, act)
-    except Exception as error:
-        raise KeyProblem("policy", f"{scenario.policy} does not run: {error!r}") from None
-    other = "assign a falcon_pkg.Pack to `pack`" if by_sides else "`choose(view)`"
-    advice = f"define `act(observation)`, or {other}"
-    raise KeyProblem("policy", f"{scenario.policy} holds no policy; {advice}")
+            sees = (bool(names.get(name)) for name in ("SIDELESS", "LIDAR"))
+            return PolicyController(scenario, robot, act, *sees)
+    except (Exception, SystemExit) as error:
+        raise KeyProblem(key, f"{path} does not run: {error!r}") from None
+    other = f"`{mind}(view)`" if mind else "assign a falcon_pkg.Pack to `pack`"
+    raise KeyProblem(key, f"{path} holds no policy; define `act(observation)`, or {other}")
 
 
 def _load_team(scenario: PursuitScenario) -> Team:

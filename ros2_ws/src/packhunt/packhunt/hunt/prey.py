@@ -6,18 +6,35 @@ from typing import cast
 
 import numpy as np
 
-from falcon_pkg.grid import DIRECTIONS, STAY, Move
+from falcon_pkg.grid import DIRECTIONS, STAY, Move, edge_distances
 from falcon_pkg.prey import Behaviour, best_moves
+from packhunt.core.compiled import Pair, Size, Table, compiled
 from packhunt.hunt.pilot import Pilot
 from packhunt.hunt.steering import Course
 from packhunt.messages import Goal
-from packhunt.readings import Pose
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 
 # Edges this close in distance are tied, or pose noise would have the prey dither between them.
 TIE_CELLS = 0.1
 # How far a prey that watches the predators drives before it thinks again.
 RETHINK_CELLS = 0.25
+
+
+@compiled
+def best_edges(predators_m: Table, at_m: Pair, cells: Size, cell_m: float) -> int:
+    """A bit for each of the nearest edges that have no predator in line."""
+    (x_m, y_m), blocked, best, least = at_m, 0, 0, math.inf
+    for row in range(len(predators_m)):
+        if abs(predators_m[row, 0] - x_m) <= cell_m / 2:
+            blocked |= 1 << (0 if predators_m[row, 1] > y_m else 2)
+        if abs(predators_m[row, 1] - y_m) <= cell_m / 2:
+            blocked |= 1 << (1 if predators_m[row, 0] > x_m else 3)
+    distances = edge_distances(x_m / cell_m - 0.5, y_m / cell_m - 0.5, cells)
+    for side in range(4):
+        least = least if blocked >> side & 1 else min(least, distances[side])
+    for side in range(4):
+        best |= (distances[side] <= least + TIE_CELLS) << side
+    return best & ~blocked
 
 
 class Prey(Pilot):
@@ -32,11 +49,9 @@ class Prey(Pilot):
 
     def course(self, goal: Goal) -> Course:
         arena, pose, now_s = self.arena, goal.pose, goal.time_s
-        distances = arena.field.edge_distances(*arena.in_cells((pose.x_m, pose.y_m)))
-        clear = self._clear_sides(pose, goal)
-        if clear:
-            least = min(distances[side] for side in clear)
-            choices = [side for side in clear if distances[side] <= least + TIE_CELLS]
+        predators_m = np.array(goal.predators_m, float).reshape(-1, 2)
+        best = best_edges(predators_m, pose[:2], arena.cells, arena.cell_m)
+        if choices := [side for side in range(4) if best >> side & 1]:
             if self._side is None or self._side not in choices:
                 self._side = choices[self._rng.integers(len(choices))]
         elif self._side is None or now_s >= self._dash_ends_s:
@@ -45,15 +60,6 @@ class Prey(Pilot):
             self._dash_ends_s = now_s + arena.cell_m / self.speed_limit_mps
         dx, dy = DIRECTIONS[self._side]
         return (dx * self.speed_limit_mps, dy * self.speed_limit_mps), arena.cell_m
-
-    def _clear_sides(self, pose: Pose, goal: Goal) -> list[int]:
-        (x0_m, y0_m, _), half_m, blocked = pose, self.arena.cell_m / 2, set()
-        for x_m, y_m in goal.predators_m:
-            if abs(x_m - x0_m) <= half_m:
-                blocked.add(0 if y_m > y0_m else 2)
-            if abs(y_m - y0_m) <= half_m:
-                blocked.add(1 if x_m > x0_m else 3)
-        return [side for side in range(4) if side not in blocked]
 
 
 class GridPrey(Pilot):

@@ -4,7 +4,7 @@ import math
 from random import Random
 
 from packhunt.core.messages import Report
-from packhunt.hunt.features import AIM_PERIOD_S, CHASE, CHOICE_PERIOD_S, TACTICS
+from packhunt.hunt.features import AIM_PERIOD_S, CHASE, CHOICE_PERIOD_S, TACTICS, one_hot
 from packhunt.hunt.outlook import outlook
 from packhunt.hunt.policies import picks_by_memory
 from packhunt.hunt.race import PREY, TOP_MPS, X_MPS, Y_MPS, rank_of
@@ -33,6 +33,7 @@ class Stalker:
             if scenario.learning.enabled:
                 self.learner = TacticsLearner(robot.name, team, scenario.learning)
         self._floor = scenario.arena.floor.routes(scenario.room_m(robot))
+        self._seen = 0
         self._aimed_s = self._chosen_s = -math.inf
         self._target_m = self.prey_m = (0.0, 0.0)
         """Where the prey was when it last aimed."""
@@ -45,7 +46,8 @@ class Stalker:
         self._races.enter(prey, pack)
         row = 1 + pack.index(me)
         if not 0 <= hunt_s - self._chosen_s < CHOICE_PERIOD_S - 1e-6:
-            self._choose(self._races.call(outlook, row), self._view(row, pack, hunt_s))
+            self._seen = self._races.call(outlook, row)
+            self._choose(self._seen, self._view(row, pack, hunt_s))
             self._chosen_s = hunt_s
         if callable(tactic := self.choice.tactic):
             self._target_m = users_point(tactic, self._view(row, pack, hunt_s))
@@ -74,4 +76,5 @@ class Stalker:
             float(race.robots[row, TOP_MPS]),
             prey[TOP_MPS],
             self._floor,
+            one_hot(self._seen),
         )

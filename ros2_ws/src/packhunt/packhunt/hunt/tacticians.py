@@ -1,6 +1,7 @@
 """Who picks a predator's tactic: a TD-FALCON team, a script, or a user's `choose(view)`."""
 
 from collections.abc import Callable
+from numbers import Integral
 from random import Random
 from typing import Any, NamedTuple
 
@@ -54,6 +55,8 @@ def _users(choose: Callable[[PredatorView], Any]) -> Tactician:
     def tactician(outlook: int, view: PredatorView) -> Choice:
         if callable(answer := users_answer(choose, view)):
             return Choice(answer)
+        if isinstance(answer, Integral) and 0 <= int(answer) < len(TACTICS):
+            return Choice(int(answer))
         if isinstance(answer, str) and answer in TACTICS:
             return Choice(TACTICS.index(answer))
         advice = f"return a function, or one of {', '.join(TACTICS)}"

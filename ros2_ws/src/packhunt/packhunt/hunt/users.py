@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from packhunt.floor.routes import Routes
-from packhunt.readings import SANE, Point
+from packhunt.readings import SANE, Floats, Point
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ class PredatorView:
     speed_mps: float
     prey_speed_mps: float
     floor: Routes
+    outlook: Floats
+    """As TD-FALCON has it, and `BatchEnv` with `tactics=True`."""
 
 
 class UsersError(Exception):

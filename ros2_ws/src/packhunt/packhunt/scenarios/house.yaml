@@ -1,4 +1,4 @@
-# Four Burgers hunt a fifth through a house of 10 x 7.5 m, with six rooms and three loops.
+# Four Burgers hunt a faster one through a house of 10 x 7.5 m, with six rooms and three loops.
 # For your own building: `packhunt init NAME --map FILE`.
 version: 1
 
@@ -13,7 +13,7 @@ robots:
   - {name: wolf4, hardware: *opencr}
   - {name: rabbit, role: prey, hardware: *opencr}
 
-prey_speed_ratio: 1.0
+prey_speed_ratio: 1.25      # a Burger cannot go faster, so the predators are slowed
 
 pose:
   source: tracker           # or amcl, with `topics: {pose: amcl_pose}` in each robot's hardware

@@ -26,6 +26,7 @@ from packhunt.senses.clock import SenderClock
 from packhunt.senses.frames import on_field, pose_fault
 from packhunt.senses.gauge import Gauge
 from packhunt.senses.localiser import Localiser
+from packhunt.senses.rays import rays
 from packhunt.senses.returns import SURE_RANGE, Returns
 from packhunt.senses.trail import Trail, extend
 from packhunt.senses.wheels import Wheels
@@ -52,6 +53,8 @@ class Senses:
         self.bumped_way = 0.0
         """While the bumper is pressed, the sign of the speed that led to it."""
         self.fallen = False
+        self.rays: tuple[float, ...] | None = None
+        """Of the last scan, once someone has set this to a tuple."""
         self.base_fault = ""
         """What the base says is wrong with it."""
         self.sees_floor = (
@@ -132,6 +135,8 @@ class Senses:
         sure_m = SURE_RANGE * lidar.max_m
         in_the_open = pose is not None and shapes.distance(self._landmarks, *pose[:2]) > sure_m
         self.returns.on_scan(scan, self.on_trail, first_s, now_s, in_the_open)
+        if self.rays is not None and not self.returns.fault(now_s):
+            self.rays = rays(scan, lidar)
 
     @property
     def pivots(self) -> bool:

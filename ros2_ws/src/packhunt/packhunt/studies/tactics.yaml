@@ -1,5 +1,5 @@
 # TD-FALCON's tactics beside every script, in the four hard cases, each against its own worst prey.
-# No team has trained on these floors. For your own: `packhunt study tactics --init`, and edit `maps`.
+# No team has trained on these floors. For your own, copy this file and edit `maps`.
 version: 1
 
 experiments:

@@ -10,6 +10,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle
 from matplotlib.ticker import AutoMinorLocator, MaxNLocator
+from numpy.typing import NDArray
 from PIL import Image
 
 from packhunt.core.files import replacing
@@ -74,6 +75,11 @@ def _inches(arena: Arena, longest: float) -> tuple[float, float]:
     return width, height
 
 
+def snapshot(scenario: PursuitScenario, result: HuntResult) -> NDArray[np.uint8]:
+    """Of a hunt that may not be over, in rows of RGB."""
+    return np.asarray(_Scene(scenario, result, dpi=100).frame(len(result.track) - 1, ended=False))
+
+
 class _Scene:
     """Draws the arena once, and only the robots for each frame."""
 
@@ -88,7 +94,7 @@ class _Scene:
         self._canvas.draw()
         self._background = self._canvas.copy_from_bbox(self._canvas.figure.bbox)
 
-    def frame(self, step: int) -> Image.Image:
+    def frame(self, step: int, ended: bool = True) -> Image.Image:
         axes, result = self._axes, self._result
         before = set(axes.get_children())
         for index, robot in enumerate(self._scenario.robots):
@@ -104,7 +110,7 @@ class _Scene:
             label = robot.name, (xs[0], ys[0]), (5, 5)
             axes.annotate(*label, textcoords="offset points", color=colour, size=9)
         title = f"{result.track[step][0]:.1f} s"
-        if step == len(result.track) - 1:
+        if ended and step == len(result.track) - 1:
             title = f"{result.outcome.capitalize()} after {title}, {result.contacts} contacts"
         axes.text(0.5, 1.02, title, transform=axes.transAxes, ha="center", size=12)
         self._canvas.restore_region(self._background)

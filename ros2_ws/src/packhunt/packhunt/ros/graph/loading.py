@@ -34,6 +34,7 @@ def load_checked(run: Run, changes: Mapping[str, Any] | None = None) -> Scenario
             _check_joints(scenario, load_policy(scenario).interface.joint_names)
         else:
             make_pilot(scenario, scenario.predators[0], run.seed)
+            make_pilot(scenario, scenario.prey[0], run.seed)
             _check_minds(scenario)
             load_features(scenario.needs, Hunt.features)
             _check_gaits(scenario)

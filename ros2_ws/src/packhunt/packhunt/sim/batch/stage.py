@@ -1,6 +1,5 @@
 """All that a batch of hunts shares, and its scratch. Each thread needs its own."""
 
-from functools import lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -8,16 +7,16 @@ import numpy as np
 
 from packhunt.core.compiled import Indices, Pair, Record, Table, inlined
 from packhunt.core.shapes import RADIUS, gather
-from packhunt.floor.routes import Routes
+from packhunt.hunt.controller import TICKS_PER_ACTION
 from packhunt.hunt.race import RADIUS_M, TOP_MPS, Race
 from packhunt.hunt.steering import BERTH_M, LOOK_AHEAD_M, Helm, helm_for
-from packhunt.readings import CONTROL_PERIOD_S
+from packhunt.readings import CONTROL_PERIOD_S, Floats, Point
 from packhunt.safety.filter import Limits, limits_for
 from packhunt.scenario.ground import Ground
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 from packhunt.team.neighbours import NOWHERE_M
 
-STEP_S = 4 * CONTROL_PERIOD_S
+STEP_S = TICKS_PER_ACTION * CONTROL_PERIOD_S
 LEAST_TILE_M, MOST_TILES = 0.5, 4000
 
 
@@ -35,7 +34,9 @@ class Body(Record):
     via_y_m: float
     detour_rad: float
     plan: int
-    """A predator's tactic, or a prey's refuge."""
+    """A predator's tactic, or a prey's refuge or side."""
+    way_m: float
+    """A predator's, to the prey."""
 
 
 class Tiles(NamedTuple):
@@ -97,18 +98,16 @@ def _built(scenario: PursuitScenario) -> Stage:
     # A report is a tick old when it is heard.
     grown_m = 3 * scenario.pose.noise_m + CONTROL_PERIOD_S * race.robots[:, TOP_MPS]
     discs[::2, RADIUS] = race.robots[:, RADIUS_M] + grown_m
-    unmapped = tuple(tuple(one.shape) for one in scenario.arena.obstacles if not one.mapped)
-    tiles = _tiles(
-        scenario.ground.routes, unmapped, LOOK_AHEAD_M + float(helms["least_m"].max()) + BERTH_M
-    )
+    unmapped = [one.shape for one in scenario.arena.obstacles if not one.mapped]
+    reach_m = LOOK_AHEAD_M + float(helms["least_m"].max()) + BERTH_M
+    tiles = tiles_of(np.vstack([fleet.floor.shapes, *unmapped]), scenario.arena.corners_m, reach_m)
     scratch = np.empty((len(robots), 3)), np.empty((np.diff(tiles.first).max(), 5))
     rules = scenario.arena.solids, scenario.limit_s
     return Stage(race, tiles, *rules, limits.astype(Limits.array().dtype), helms, discs, *scratch)
 
 
-@lru_cache(maxsize=8)
-def _tiles(routes: Routes, unmapped: tuple[tuple[float, ...], ...], reach_m: float) -> Tiles:
-    shapes, (low_m, high_m) = np.vstack([routes.shapes, *unmapped]), routes.corners_m
+def tiles_of(shapes: Floats, corners_m: tuple[Point, Point], reach_m: float) -> Tiles:
+    low_m, high_m = corners_m
     size_m = np.subtract(high_m, low_m)
     side_m = max(LEAST_TILE_M, float(np.sqrt(size_m.prod() / MOST_TILES)))
     rows, columns = (size_m // side_m + 1).astype(int).tolist()

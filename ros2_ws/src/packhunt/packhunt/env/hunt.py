@@ -7,10 +7,13 @@ from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
-from numpy.typing import ArrayLike
+from gymnasium.utils import EzPickle
+from numpy.typing import ArrayLike, NDArray
 from pettingzoo import ParallelEnv
 
-from packhunt.core.errors import InputError, RunError
+from packhunt.core.errors import RunError
+from packhunt.env.shared import END_REWARDS, PROGRESS_REWARD, global_state, loaded_hunt, state_space
+from packhunt.hunt.capture import FourSides
 from packhunt.hunt.controller import (
     OBSERVATION_SIZE,
     TICKS_PER_ACTION,
@@ -19,30 +22,27 @@ from packhunt.hunt.controller import (
 )
 from packhunt.hunt.pilot import Pilot
 from packhunt.hunt.policies import make_pilot
-from packhunt.ros.graph.loading import load_checked
-from packhunt.ros.graph.run import Run
+from packhunt.hunt.results import HuntResult
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 from packhunt.sim.loop import PATIENCE_S, Loop
-
-PROGRESS_REWARD = 0.1
-"""For each cell gained on one's side."""
-END_REWARDS = {None: 0.0, "captured": 1.0, "escaped": -1.0, "timeout": 0.0}
 
 Infos = dict[str, dict[str, Any]]
 
 
-class HuntEnv(ParallelEnv):
-    """An episode is one hunt, and the agents are the scenario's predators."""
+class HuntEnv(ParallelEnv, EzPickle):
+    """An episode is one hunt, and the agents are the scenario's predators. A copy starts afresh."""
 
-    metadata = {"name": "packhunt_hunt_v0", "render_modes": []}
-    render_mode = None
+    metadata = {"name": "packhunt_hunt_v0", "render_modes": ["rgb_array"], "render_fps": 5}
 
     def __init__(
-        self, scenario: str | Path = "pursuit", changes: Mapping[str, Any] | None = None
+        self,
+        scenario: str | Path = "pursuit",
+        changes: Mapping[str, Any] | None = None,
+        render_mode: str | None = "rgb_array",
     ) -> None:
-        loaded = load_checked(Run.of(scenario=str(scenario)), changes)
-        if not isinstance(loaded, PursuitScenario):
-            raise InputError(f"{scenario}: kind: this is no pursuit")
+        EzPickle.__init__(self, scenario, changes, render_mode)
+        loaded, self.render_mode = loaded_hunt(scenario, changes), render_mode
+        self.state_space = state_space(len(loaded.robots))
         self._scenario, self._rng = loaded, np.random.default_rng()
         self.possible_agents = [robot.name for robot in loaded.predators]
         self.agents: list[str] = []
@@ -70,7 +70,10 @@ class HuntEnv(ParallelEnv):
             if loop.time_s > PATIENCE_S:
                 raise RunError(f"gave up {loop.referee.status}")
             loop.tick()
-        loop.tick()  # Now the supervisors have heard, and give their goal.
+        for _ in range(2):  # For the supervisors to hear the referee, and then each other.
+            loop.tick()
+        self._began_s, self._track = loop.time_s, [(0.0, loop.world.poses)]
+        self._ways_m = self._route_lengths_m()
         self.agents = list(self.possible_agents)
         self._observations = self._observe()
         return self._observations, self._infos()
@@ -88,15 +91,45 @@ class HuntEnv(ParallelEnv):
             if outcome := result.outcome if result else referee.outcome:
                 break
         after = self._observations = self._observe()
-        rewards = {
-            name: END_REWARDS[outcome] + PROGRESS_REWARD * _gained(before[name], after[name])
-            for name in self.agents
+        self._track.append((self._loop.time_s - self._began_s, self._loop.world.poses))
+        was_m, self._ways_m = self._ways_m, self._route_lengths_m()
+        gains = {
+            n: was_m[n] - self._ways_m[n] if was_m else _gained(before[n], after[n]) for n in after
         }
+        rewards = {name: END_REWARDS[outcome] + PROGRESS_REWARD * gains[name] for name in after}
         ended = dict.fromkeys(self.agents, outcome in ("captured", "escaped"))
         timed_out = dict.fromkeys(self.agents, outcome == "timeout")
         infos = {name: info | {"outcome": outcome} for name, info in self._infos().items()}
         self.agents = [] if outcome else self.agents
         return after, rewards, ended, timed_out, infos
+
+    def state(self) -> Observation:
+        """As `BatchEnv` gives it for one world."""
+        scenario, world = self._scenario, self._loop.world
+        order = [scenario.robots.index(robot) for robot in (*scenario.prey, *scenario.predators)]
+        speeds_mps = [self._loop.robots[n].supervisor.senses.odometry.value.twist[0] for n in order]
+        share = (world.time_s - self._began_s) / scenario.limit_s
+        return global_state([*world.places[order].T, np.array(speeds_mps)], np.array(share))
+
+    def render(self) -> NDArray[np.uint8]:
+        """The hunt so far, from above."""
+        from packhunt.view.pictures import snapshot
+
+        return snapshot(self._scenario, HuntResult(0, track=self._track))
+
+    def _route_lengths_m(self) -> dict[str, float]:
+        """From each predator to the nearest prey. None where they have sides."""
+        scenario = self._scenario
+        if isinstance(scenario.rule, FourSides):
+            return {}
+        at_m = {
+            r.name: pose[:2]
+            for r, pose in zip(scenario.robots, self._loop.world.poses, strict=True)
+        }
+        way_m = scenario.ground.routes.distance_m
+        return {
+            n: min(1e3, *(way_m(at_m[n], at_m[p.name]) for p in scenario.prey)) for n in self.agents
+        }
 
     def _make_pilot(self, scenario: PursuitScenario, robot: Robot, seed: int) -> Pilot:
         if robot.role == "prey":
