@@ -71,7 +71,10 @@ def _built(function: F, **options: bool) -> F:
     given = (kind for name, kind in get_annotations(function).items() if name != "return")
     njit: Any = numba.njit
     return cast(
-        F, njit(tuple(map(_numba_type, given)), cache=True, nogil=True, **options)(function)
+        F,
+        njit(
+            tuple(map(_numba_type, given)), cache=True, nogil=True, error_model="numpy", **options
+        )(function),
     )
 
 
@@ -89,7 +92,7 @@ def bound(function: Callable[..., T], *arrays: Any) -> Callable[..., T]:
 
 def inlined(function: F) -> F:
     """Plain Python that compiled code may call too. It costs nothing until then."""
-    return register_jitable(forceinline=True, _nrt=False)(function)
+    return register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function)
 
 
 def _type_of(value: Any) -> Any:

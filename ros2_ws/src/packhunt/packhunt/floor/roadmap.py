@@ -140,7 +140,7 @@ def next_node(roadmap: Roadmap, left_m: Ranges, node: int, to_m: Point) -> int:
     found, least_m = node, math.inf
     for edge in range(roadmap.first_edge[node], roadmap.first_edge[node + 1]):
         other, step_m = roadmap.neighbours[edge], roadmap.steps_m[edge]
-        if left_m[other] < left_m[node]:
+        if left_m[other] < left_m[node] and step_m + left_m[other] < left_m[node] + SPACING_M / 3:
             straight_m = step_m + apart_m(point_of(roadmap, other), to_m)
             way_m = step_m + left_m[other] + 0.2 * straight_m
             if way_m < least_m:
@@ -158,20 +158,17 @@ def ahead(
         clearance, from_m, to_m, room_m, BERTH_M / 2
     ):
         return to_m, True
-    aim_m, grade, start_m = (
-        point_of(roadmap, next_node(roadmap, left_m, node, to_m)),
-        0,
-        left_m[node],
-    )
-    for hop in range(1000):
-        node, last = next_node(roadmap, left_m, node, to_m), node
-        at_m = point_of(roadmap, node) if node != last else to_m
-        if is_clear(clearance, from_m, at_m, room_m, BERTH_M / 2):
-            aim_m, grade = at_m, 2
-        elif grade == 2 and apart_m(from_m, aim_m) > BERTH_M:
-            break
-        elif is_clear(clearance, from_m, at_m, room_m, 0.0):
-            aim_m, grade = at_m, 1
-        if node == last or (hop and start_m - left_m[node] > AHEAD_M):
-            break
-    return aim_m, grade > 0
+    first = next_node(roadmap, left_m, node, to_m)
+    for berth_m in (BERTH_M / 2, 0.0):
+        for reach_m in (AHEAD_M, AHEAD_M / 2, AHEAD_M / 4, 0.0):
+            far = first
+            while left_m[far] > 0 and left_m[node] - left_m[far] < reach_m:
+                far = next_node(roadmap, left_m, far, to_m)
+            if left_m[far] == 0 and is_clear(clearance, from_m, to_m, room_m, berth_m):
+                return to_m, True
+            aim_m = point_of(roadmap, far)
+            if apart_m(from_m, aim_m) > BERTH_M and is_clear(
+                clearance, from_m, aim_m, room_m, berth_m
+            ):
+                return aim_m, True
+    return point_of(roadmap, first), False

@@ -35,18 +35,20 @@ def safe_speed(
 
     The robot may use up `share` of each gap beyond `margin_m`. Robot `skip` is itself.
     """
-    x_m, y_m, along_x, along_y = way[0], way[1], math.cos(way[2]), math.sin(way[2])
-    cos_doubt, sin_doubt = math.cos(doubt_rad), math.sin(doubt_rad)
+    x_m, y_m, along_x, along_y, cos_doubt, sin_doubt = way[0], way[1], 0.0, 0.0, 0.0, 0.0
     slack_mps, bound_mps, hazard = braking_mps2 * reaction_s, most_mps, -1
     reach_m = margin_m + most_mps * (reaction_s + most_mps / (2 * braking_mps2)) / share + 1e-9
     for index in range(len(hazards)):
-        if is_beyond(hazards, index, x_m, y_m, reach_m):
+        if index >> 1 == skip or is_beyond(hazards, index, x_m, y_m, reach_m):
             continue
+        if along_x == along_y == 0:  # Mostly nothing is in reach, and these are half the work.
+            along_x, along_y = math.cos(way[2]), math.sin(way[2])
+            cos_doubt, sin_doubt = math.cos(doubt_rad), math.sin(doubt_rad)
         distance_m, toward_x, toward_y = nearest(hazards, index, x_m, y_m)
         cos = along_x * toward_x + along_y * toward_y
         sin = abs(along_x * toward_y - along_y * toward_x)
         closing = 1.0 if cos >= cos_doubt else cos * cos_doubt + sin * sin_doubt
-        if closing > 0.0 and index >> 1 != skip:
+        if closing > 0.0:
             room_m = share * max(distance_m - margin_m, 0.0)
             safe_mps = math.sqrt(slack_mps * slack_mps + 2 * braking_mps2 * room_m) - slack_mps
             if safe_mps / closing < bound_mps:

@@ -80,10 +80,10 @@ def filtered(
     # While its two headings part, as when one wheel slips, the true one is ahead of both.
     doubt_rad += 2 * abs(wrap(pose[2] - other[2]))
     bound_mps, table, row = 0.0 if barred else wanted_mps, -1, -1
-    for check in range(10):
+    for check in range(10 if own.veer_rad or own.stray_m else 5):
         kind, second, veers = check % 5 % 3, check % 5 >= 3, check >= 5
         # A gait keeps a wider margin. Within that, its way must be safe however it veers.
-        if (second and other == pose) or (veers and not (own.veer_rad or own.stray_m)):
+        if second and other == pose:
             continue
         at, extra_m = other if second else pose, own.noise_m + min(doubt_m, SURE_M)
         if kind == RETURNS:

@@ -121,7 +121,7 @@ def move(stage: Stage, bodies: Body) -> None:
             False,
             *wanted,
         )[0]
-        left = math.exp(-STEP_S / limits[0].response_s)
+        left = stage.left[robot]
         lag_s = limits[0].response_s * (1 - left)
         forward_m = speed_mps * STEP_S + (b.speed_mps - speed_mps) * lag_s
         turn_rad = turn_radps * STEP_S + (b.turn_radps - turn_radps) * lag_s

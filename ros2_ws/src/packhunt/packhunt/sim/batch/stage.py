@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from packhunt.core.compiled import Indices, Pair, Record, Table, inlined
+from packhunt.core.compiled import Indices, Pair, Record, Row, Table, inlined
 from packhunt.core.shapes import RADIUS, gather
 from packhunt.hunt.controller import TICKS_PER_ACTION
 from packhunt.hunt.race import RADIUS_M, TOP_MPS, Race
@@ -58,6 +58,8 @@ class Stage(NamedTuple):
     limit_s: float
     limits: Limits
     helms: Helm
+    left: Row
+    """The share of a change of speed that its motors have yet to make after a step."""
     discs: Table
     """As a supervisor has its neighbours."""
     nearby: Table
@@ -102,8 +104,11 @@ def _built(scenario: PursuitScenario) -> Stage:
     reach_m = LOOK_AHEAD_M + float(helms["least_m"].max()) + BERTH_M
     tiles = tiles_of(np.vstack([fleet.floor.shapes, *unmapped]), scenario.arena.corners_m, reach_m)
     scratch = np.empty((len(robots), 3)), np.empty((np.diff(tiles.first).max(), 5))
+    left = np.exp(-STEP_S / limits["response_s"])
     rules = scenario.arena.solids, scenario.limit_s
-    return Stage(race, tiles, *rules, limits.astype(Limits.array().dtype), helms, discs, *scratch)
+    return Stage(
+        race, tiles, *rules, limits.astype(Limits.array().dtype), helms, left, discs, *scratch
+    )
 
 
 def tiles_of(shapes: Floats, corners_m: tuple[Point, Point], reach_m: float) -> Tiles:
