@@ -30,13 +30,14 @@ BRIEFLY = {
     "run": "--hunts 1 --speed 0",
     "eval": "--hunts 1",
     "train pursuit": "--games 20",
+    "train tactics": "--hunts 30 --games 4",
     "train joints": "--steps 40 --set random_steps=20 --set eval_episodes=1",
     "study": "--workers 1",
     "stress": "--trials 2 --workers 1",
 }
 # These are only parsed here. Other tests bring the robots and the cluster, or load the study.
 NEEDS_MORE = re.compile(
-    r"^(doctor|robot|arm|supervise)\b|--backend hardware|--ray|^study (bsac|hunters)"
+    r"^(doctor|robot|arm|supervise)\b|--backend hardware|--ray|^study (bsac|hunters|tactics)"
 )
 # These take minutes, and are stopped once under way.
 TAKES_LONG = re.compile(r"^run (lab|legged|patrol)\b|^study [\w-]+ ")
@@ -141,7 +142,7 @@ def defaults_of(model, prefix=""):
         if (
             isinstance(inner, type)
             and issubclass(inner, BaseModel)
-            and name not in ("faults", "servos", "topics")
+            and name not in ("faults", "servos", "topics", "capture")
         ):
             listed = "[]" * (inner is not field.annotation)
             yield from defaults_of(inner, f"{prefix}{name}{listed}.")

@@ -13,6 +13,7 @@
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-setproctitle</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>

@@ -100,7 +100,7 @@ class Hunt(Mission):
         else:
             self._at_prey = Progress(2 * AT_PREY_M)
             self._near_m = rule.within_m + 2 * scenario.widest_m + AT_PREY_M
-        if not scenario.is_paper_game:
+        if not scenario.is_paper_game or scenario.drive_back or scenario.arena.docks_m:
             _ = self.supervisor.navigator.routes  # So that no control tick waits for them.
 
     def is_cut_off(self, team: Team, now_s: float) -> bool:
@@ -142,8 +142,7 @@ class Hunt(Mission):
             ):
                 self.goal = goal = Goal(now_s, "go", pose, refuge_m, nearby=goal.nearby)
                 words = "backing off"
-            held_up = self.claim.dock is not None and supervisor.navigator.is_held_up(now_s)
-            self.stuck = self._deadlock.stuck or held_up
+            self.stuck = self._deadlock.stuck
         if ruling.level in ("learning", "none"):
             goal.exploration = self.exploration
         goal.armed = supervisor.arming is None or supervisor.arming.armed
@@ -267,6 +266,8 @@ class Hunt(Mission):
         there = math.dist(here_m, to_m) < AT_POST_M
         near = math.dist(here_m, (x_m, y_m)) < self._near_m
         near &= self._at_prey.waited_s(here_m, self._paced_s, not near) < STALEMATE_S
+        if self.mind.tactician is None:  # What drives the wheels is only shown the route.
+            near, doing, self.choice = True, "by its own policy", None
         if not near and (yielding := self._make_way(goal, there, pose, team)):
             return yielding
         goal.via_m = navigator.waypoint_m(pose, to_m, team, goal.time_s, SLACK_M)[0]

@@ -25,10 +25,10 @@ class Stalker:
         """The choice as its reports give it."""
         self.learner: TacticsLearner | None = None
         self._races, self._rng, self._turn = Races(scenario), Random(f"{seed} {robot.name}"), 0
-        self._tactician = unlearned(scenario.policy, self._rng)
+        self.tactician = unlearned(scenario.policy, self._rng)
         if picks_by_memory(scenario.policy):
             team = team_named(scenario.policy, own=scenario.learning.enabled)
-            self._tactician = learned(team)
+            self.tactician = learned(team)
             team.values(0)  # So that no control tick waits for the compiler.
             if scenario.learning.enabled:
                 self.learner = TacticsLearner(robot.name, team, scenario.learning)
@@ -57,7 +57,9 @@ class Stalker:
         return self._target_m
 
     def _choose(self, seen: int, view: PredatorView) -> None:
-        self.choice, self._turn = self._tactician(seen, view), self._turn + 1
+        self._turn += 1
+        if self.tactician:
+            self.choice = self.tactician(seen, view)
         if self.learner and self._rng.random() < self.exploration:
             self.choice = Choice(self._rng.randrange(len(TACTICS)), "to see what comes of it")
         tactic = self.choice.tactic

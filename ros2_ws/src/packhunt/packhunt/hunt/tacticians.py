@@ -41,13 +41,14 @@ def learned(team: TacticsTeam) -> Tactician:
     return tactician
 
 
-def unlearned(policy: str, rng: Random) -> Tactician:
-    """Where a policy of another kind drives the wheels, the route that it is shown is `chase`'s."""
+def unlearned(policy: str, rng: Random) -> Tactician | None:
+    """None for a policy that drives the wheels."""
     if policy == "random-tactics":
         return lambda outlook, view: Choice(rng.randrange(len(TACTICS)))
     if policy.endswith(".py") and callable(choose := users_names(policy).get("choose")):
         return _users(choose)
-    by_rank = SCRIPTS.get(policy, SCRIPTS["chase"])
+    if (by_rank := SCRIPTS.get(policy)) is None:
+        return None
     return lambda outlook, view: Choice(by_rank[view.rank % len(by_rank)])
 
 
