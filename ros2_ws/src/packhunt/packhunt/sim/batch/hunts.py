@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from packhunt.core.compiled import Indices, Labels, Row, Table, bound, compiled, inlined
 from packhunt.hunt.evasion import Style, flee
-from packhunt.hunt.features import AIM_PERIOD_S, CHOICE_PERIOD_S, TACTICS
+from packhunt.hunt.features import AIM_PERIOD_S, CHOICE_PERIOD_S, HOLD, TACTICS
 from packhunt.hunt.outlook import outlook
 from packhunt.hunt.race import NEVER, NOBODY, PREY, Race, prey_side, rank_of, way_m
 from packhunt.hunt.tactics import aim
@@ -21,7 +21,7 @@ from packhunt.sim.batch.motion import follow_route, head_for, is_within_reach, m
 from packhunt.sim.batch.stage import STEP_S, Body, Stage, cast_of, shared_stage, stage_for
 
 STEPS_PER_AIM, STEPS_PER_CHOICE = math.ceil(AIM_PERIOD_S / STEP_S), round(CHOICE_PERIOD_S / STEP_S)
-ACTIONS, STANDING = len(TACTICS), 8
+ACTIONS, STANDING, SPELL_TURNS = len(TACTICS), 8, 8
 
 
 class Plan(NamedTuple):
@@ -32,6 +32,8 @@ class Plan(NamedTuple):
     by_rank: bool = False
     exploration: float = 0.0
     """The chance of any tactic instead."""
+    spells: float = 0.0
+    """The chance, at each turn, that the whole pack takes up one tactic for a while."""
 
     @classmethod
     def greedy(cls, values: Floats) -> "Plan":
@@ -92,17 +94,20 @@ def _hunt(
 ) -> float:
     np.random.seed(seed)  # noqa: NPY002 (numba's own generator, one to a thread)
     stand(bodies, starts)
-    race = stage.race
+    race, shared, spell = stage.race, 0, 0
     for step in range(int(stage.limit_s / STEP_S)):
         if step % STEPS_PER_AIM == 0:
             report(stage, bodies)
             evade(stage, bodies, style)
         if step % STEPS_PER_CHOICE == 0 and not plan.by_rank:
             _note_standing(race, standings[step // STEPS_PER_CHOICE])
+            spell -= 1
+            if plan.spells and spell <= 0 and np.random.random() < plan.spells:  # noqa: NPY002
+                shared, spell = np.random.randint(HOLD), SPELL_TURNS  # noqa: NPY002
         for robot in range(1, len(bodies)):
             if step % STEPS_PER_CHOICE == 0:
                 state = rank_of(race, robot) if plan.by_rank else outlook(race, robot)
-                tactic = plan.tactics[state % len(plan.tactics)]
+                tactic = shared if spell > 0 else plan.tactics[state % len(plan.tactics)]
                 if np.random.random() < plan.exploration:  # noqa: NPY002
                     tactic = np.random.randint(ACTIONS)  # noqa: NPY002
                 bodies[robot].plan = tactic

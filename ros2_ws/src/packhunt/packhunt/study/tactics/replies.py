@@ -12,6 +12,7 @@ from packhunt.sim.batch.hunts import Match, Plan, Played, play
 # The family's bounds, in the order of a Style.
 LOW = np.array([0.0, 0.0, 1.0, -0.5, 0.0, 0.0, 0.6])
 HIGH = np.array([12.0, 24.0, 10.0, 2.5, 6.0, 4.0, 3.0])
+SPREAD = (HIGH - LOW) / 10
 GENERATIONS, POPULATION, ELITE = 4, 16, 4
 
 
@@ -50,11 +51,20 @@ def worst_style(
     for _ in range(GENERATIONS):
         best = ranked(styles, 0.8 * hunts / GENERATIONS / POPULATION)[:ELITE]
         rows = np.array(best)[:, : len(LOW)]
-        spread = np.maximum(rows.std(axis=0), (HIGH - LOW) / 10)
+        spread = np.maximum(rows.std(axis=0), SPREAD)
         drawn = rng.normal(rows.mean(axis=0), spread, (POPULATION - ELITE, len(LOW)))
         styles = best + [_style(row) for row in drawn]
     finalists = [*best, *known]
     return ranked(finalists, 0.2 * hunts / len(finalists))[0]
+
+
+def near(style: Style, rng: np.random.Generator) -> Style:
+    """Or a team would learn the very quirks of a few."""
+    return _style(rng.normal(style[: len(LOW)], SPREAD))._replace(horizon_m=style.horizon_m)
+
+
+def any_style(rng: np.random.Generator) -> Style:
+    return _style(rng.uniform(LOW, HIGH))
 
 
 def _style(row: Floats) -> Style:

@@ -14,12 +14,16 @@ from packhunt.readings import Floats
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.sim.batch.hunts import Match, Plan, Played, play
 from packhunt.study.tactics.cases import FIRST_PREY
-from packhunt.study.tactics.replies import cost, worst_style
+from packhunt.study.tactics.replies import any_style, cost, near, worst_style
 from packhunt.study.tactics.returns import Critic
 
-HUNTS, ROUNDS, MATCHES = 20_000, 32, 48
-REPLY_ROUNDS, REPLY_SHARE = (9, 17, 25), 0.15
-EXPLORATION, SETTLED_ROUND, MOST_KEPT = 0.2, 4, 0.96
+HUNTS, ROUNDS, MATCHES = 12_000, 32, 48
+REPLY_ROUNDS, REPLY_SHARE = (9, 17, 25), 0.12
+DRAWN_PREY, LEAST_COST = 12, 0.1
+# Some tactics pay only when the whole pack keeps to them, which lone tries would never show.
+EXPLORATION, SPELLS, SETTLED_ROUND, MOST_KEPT = 0.12, 0.04, 4, 0.96
+# A gain counts by its share of what was expected plus this, or easy hunts would drown hard ones.
+HOPE = 0.2
 LEAST_VISITS = 20
 # How many tries of its own an outlook needs to count as much as those that are like it do; and
 # the same for what one feature, and a pair of them, adds.
@@ -36,32 +40,38 @@ def train(
 ) -> list[Style]:
     """In about so many hunts. A team that knows something keeps it as far as they allow.
 
-    `prey` join the pool, which it returns. Those that have been getting away are drawn more often.
+    `prey` join the pool, which it returns. Hard prey and hard floors are drawn more often.
     """
-    pool, critic = dict.fromkeys([*FIRST_PREY, *prey], 1.0), Critic()
+    pool = dict.fromkeys([*FIRST_PREY, *prey, *(any_style(rng) for _ in range(DRAWN_PREY))], 1.0)
+    hardness, critic = np.full(len(scenarios), 0.3), Critic()
     evidence, settled = _Evidence(team), bool(team.visits)
     plan, each = Plan.greedy(team.table()), (1 - REPLY_SHARE) * hunts / ROUNDS
     count = max(1, min(MATCHES, round(each)))
     for number in range(ROUNDS):
         if number in REPLY_ROUNDS:
             budget = round(REPLY_SHARE * hunts / len(REPLY_ROUNDS))
-            pool[worst_style(scenarios, plan, budget, rng)] = max(pool.values())
+            hardest = [scenarios[n] for n in np.argsort(-hardness)[: len(scenarios) // 4 + 1]]
+            pool[worst_style(hardest, plan, budget, rng)] = max(pool.values())
             on_hunts(budget)
-        weights = np.square(list(pool.values()))
+        styles, weights = list(pool), np.array(list(pool.values())) ** 3
+        floors = rng.choice(len(scenarios), count, p=hardness / hardness.sum()).tolist()
+        drawn = [styles[n] for n in rng.choice(len(pool), count, p=weights / weights.sum())]
         exploration = max(EXPLORATION, (1 - number / SETTLED_ROUND) * (not settled))
         matches = [
             Match(
-                scenarios[(number * count + n) % len(scenarios)],
-                list(pool)[rng.choice(len(pool), p=weights / weights.sum())],
-                plan._replace(exploration=exploration),
+                scenarios[floors[n]],
+                near(drawn[n], rng),
+                plan._replace(exploration=exploration, spells=SPELLS),
                 int(rng.integers(2**31, 2**32)),
                 int(each * (n + 1) / count) - int(each * n / count) or 1,
             )
             for n in range(count)
         ]
         played = play(matches)
-        for match, one in zip(matches, played, strict=True):
-            pool[match.style] += (cost([match], [one]) + 0.05 - pool[match.style]) / 10
+        for floor, style, match, one in zip(floors, drawn, matches, played, strict=True):
+            found = cost([match], [one]) + LEAST_COST
+            pool[style] += (found / hardness[floor] - pool[style]) / 20
+            hardness[floor] += (found - hardness[floor]) / 4
         evidence.add(played, *critic.judge(matches, played), min(MOST_KEPT, number / (number + 3)))
         plan = evidence.teach(plan, everything=number == ROUNDS - 1)
         on_hunts(sum(match.hunts for match in matches))
@@ -80,7 +90,10 @@ class _Evidence:
         choices = [turns for one in played for turns in one.choices]
         sizes = np.hstack([np.full(len(turns), turns.shape[1]) for turns in choices])
         cells = np.hstack([turns.ravel() for turns in choices])
-        gains = np.repeat(returns - values, sizes) - self._first.ravel()[cells]
+        gains = (
+            np.repeat((returns - values) / (2 * (values + HOPE)), sizes)
+            - self._first.ravel()[cells]
+        )
         for total, each in (
             (self._tries, None),
             (self._gains, gains),
