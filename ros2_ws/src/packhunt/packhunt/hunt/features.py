@@ -13,7 +13,7 @@ CHASE, COVER, INTERCEPT, AMBUSH, HOLD = range(len(TACTICS))
 CHOICE_PERIOD_S, AIM_PERIOD_S = 3.0, 0.5
 # A tactic for each rank, nearest to the prey first. Any further predators go round again.
 SCRIPTS: dict[str, tuple[int, ...]] = {name: (tactic,) for tactic, name in enumerate(TACTICS)}
-SCRIPTS["best-script"] = (COVER,)
+SCRIPTS["best-script"] = (COVER,)  # `packhunt study tactics` has found none better.
 
 FEATURES = {
     "rank": ("I am nearest", "I am second", "I am further back"),
