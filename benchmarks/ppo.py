@@ -1,8 +1,9 @@
-"""PPO beside TD-FALCON, on the same floors for the same wall time and for four times that.
+"""PPO beside TD-FALCON, on the same floors for as many seconds and for four times that.
 
 python benchmarks/ppo.py tactics|wheels SECONDS MAP...
 
-All predators share one policy. Each is judged against the `evade` prey in the four hard cases.
+It runs on one core, so its seconds are those of that core. All predators share one policy.
+Each is judged against the `evade` prey in the four hard cases.
 """
 
 import json
@@ -22,7 +23,7 @@ from packhunt.hunt.evasion import STYLES
 from packhunt.sim.batch.hunts import Match, play
 from packhunt.study.tactics.cases import HARD, generated_hunts, plan_named, scenario_of
 
-HUNTS = 20
+HUNTS = 10
 
 
 class Floors(SlotsEnv):
@@ -70,7 +71,7 @@ def tell(name, tests, times_s):
 
 
 def main(kind, seconds, *maps):
-    tactics, began_s = kind == "tactics", time.perf_counter()
+    tactics, began_s = kind == "tactics", time.process_time()
     torch.set_num_threads(1)  # Nets this small are slower on two.
     floors = generated_hunts(np.random.default_rng(0), 24)
     env = VecNormalize(
@@ -87,12 +88,12 @@ def main(kind, seconds, *maps):
         seed=0,
     )
     tests = [scenario_of(str(Path(name).absolute()), case) for name in maps for case in HARD]
-    spent_s = time.perf_counter() - began_s
+    spent_s = time.process_time() - began_s
     for budget_s in (float(seconds), 4 * float(seconds)):
         while spent_s < budget_s:
-            began_s = time.perf_counter()
+            began_s = time.process_time()
             model.learn(1, reset_num_timesteps=False)
-            spent_s += time.perf_counter() - began_s
+            spent_s += time.process_time() - began_s
         name = f"PPO, {kind}, {spent_s:.0f} s, {model.num_timesteps:,} samples"
         tell(name, tests, [hunts_s(model, scenario, tactics) for scenario in tests])
     for policy in ("default", "best-script") * tactics:

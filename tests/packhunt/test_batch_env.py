@@ -143,7 +143,9 @@ def test_the_mujoco_environment_pickles_draws_and_shows_the_team(scenario):
     seen, _ = env.reset(seed=3)
     assert all(one[7:13].all() for one in seen.values())
     batch = pickle.loads(pickle.dumps(BatchEnv(scenario)))
-    batch.reset(seed=3)
+    first, _ = batch.reset(seed=3)
+    if scenario == "house":
+        assert np.array([*seen.values()])[:, 5:7] == pytest.approx(first[0, :, 5:7], abs=0.35)
     assert (
         env.state() == pytest.approx(batch.state()[0], abs=0.06) and env.state() in env.state_space
     )

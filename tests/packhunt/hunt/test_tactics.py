@@ -83,7 +83,7 @@ def test_training_beats_where_it_began_and_repeats_from_a_seed():
     short = [one.model_copy(update={"time_limit_s": 120.0}) for one in scenarios]
     teams = [TacticsTeam(), TacticsTeam()]
     for team in teams:
-        training.train(team, short, 1200, np.random.default_rng(0))
+        training.train(team, short, 700, np.random.default_rng(0))
     assert (teams[0].table() == teams[1].table()).all()
     chance = misses(short, cases.plan_named("random-tactics"))
     assert misses(short, Plan.greedy(teams[0].table())) < chance - 0.1

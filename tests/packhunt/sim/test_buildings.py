@@ -138,5 +138,17 @@ def choose(view):
         loop.tick()
         said.add(loop.reports[0].reason)
     assert loop.world.poses[0][:2] == pytest.approx((6, 3.8), abs=0.1)
-    assert "hunting rabbit: guard_the_hall" in said
+    assert "hunting rabbit by guard_the_hall" in said
     assert "guard_the_hall(view) gave None" in loop.reports[0].reason
+
+
+@pytest.mark.parametrize(("gap_m", "turns"), [(0.03, False), (0.3, True)])
+def test_legs_do_not_mark_time_right_beside_a_wall(map_of, hunt_on, monkeypatch, gap_m, turns):
+    faults = [{"kind": "swerve", "robot": "wolf1", "speed": 0, "turn": 0.5}]
+    scenario = hunt_on(map_of((6, 5)), [{"type": "quad"}, None, None], faults=faults)
+    starts = [Pose(3, 0.21 + gap_m, 0), Pose(1, 4, 0), Pose(5, 4, 0)]
+    monkeypatch.setattr(type(scenario), "starts", lambda *_: starts)
+    loop = Loop(scenario)
+    while loop.time_s < 3:
+        loop.tick()
+    assert (abs(loop.world.poses[0].yaw_rad) > 0.3) == turns

@@ -31,6 +31,8 @@ def learn_from_bag(team: Team, path: str | Path, seed: int = 0) -> Learned:
     """Raises InputError if no predator in the bag made a move."""
     bag = Bag(path)
     setting = manifest_of(bag).setting
+    if setting.arena and not setting.arena.has_edge:
+        raise InputError(f"--from-bag: {bag.path} is not of the paper's game; use `train tactics`")
     scenario = _stand_in(setting)
     predators = {f"/{r.name}/orders": r for r in setting.robots if r.role == "predator"}
     hunting: dict[str, tuple[Predator, Learner]] = {}

@@ -12,6 +12,7 @@ from packhunt.core.errors import InputError
 from packhunt.readings import Floats
 from packhunt.ros.graph.loading import load_checked
 from packhunt.ros.graph.run import Run
+from packhunt.scenario.load import load
 from packhunt.scenario.pursuit import PursuitScenario
 
 PROGRESS_REWARD = 0.1
@@ -20,7 +21,9 @@ END_REWARDS = {None: 0.0, "captured": 1.0, "escaped": -1.0, "timeout": 0.0}
 
 
 def loaded_hunt(scenario: str | Path, changes: Mapping[str, Any] | None) -> PursuitScenario:
-    loaded = load_checked(Run.of(scenario=str(scenario)), changes)
+    """Its own policy gives way to one that drives the wheels, as the agents will."""
+    if (loaded := load(scenario, changes)).kind == "pursuit":
+        loaded = load_checked(Run.of(scenario=str(scenario), policy="pure-pursuit"), changes)
     if not isinstance(loaded, PursuitScenario):
         raise InputError(f"{scenario}: kind: this is no pursuit")
     return loaded

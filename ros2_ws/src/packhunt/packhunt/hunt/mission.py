@@ -267,12 +267,12 @@ class Hunt(Mission):
         near = math.dist(here_m, (x_m, y_m)) < self._near_m
         near &= self._at_prey.waited_s(here_m, self._paced_s, not near) < STALEMATE_S
         if self.mind.tactician is None:  # What drives the wheels is only shown the route.
-            near, doing, self.choice = True, "by its own policy", None
+            near, doing, self.choice = True, "its own policy", None
         if not near and (yielding := self._make_way(goal, there, pose, team)):
             return yielding
         goal.via_m = navigator.waypoint_m(pose, to_m, team, goal.time_s, SLACK_M)[0]
         self._arrived = there or near
-        return f"hunting {prey.name}: {doing}"
+        return f"hunting {prey.name} by {doing}"
 
     def _flee(self, goal: Goal, pose: Pose, team: Team) -> str:
         workers, now_s = self._negotiation.workers, goal.time_s

@@ -35,7 +35,7 @@ def learned(team: TacticsTeam) -> Tactician:
     def tactician(outlook: int, view: PredatorView) -> Choice:
         values = team.values(outlook)
         best, second = (-values).argsort(kind="stable")[:2].tolist()
-        worth = f"worth {values[best]:.3f}, and {TACTICS[second]} {values[second]:.3f}"
+        worth = f"worth {values[best]:.4f}, and {TACTICS[second]} {values[second]:.4f}"
         return Choice(best, f"{in_words(outlook, TOLD)}; {worth}")
 
     return tactician

@@ -64,7 +64,7 @@ def read_map(name: str) -> Grid:
         raise InputError(f"{path}: {problem}") from None
     if header.free_thresh >= header.occupied_thresh:
         raise InputError(f"{path}: free_thresh: keep it below occupied_thresh")
-    image = path.parent / Path(header.image).expanduser()
+    image = _image_of(path, header.image)
     try:
         stat = image.stat()
         return _grid(header.model_dump_json(), image.resolve(), stat.st_mtime_ns, stat.st_size)
@@ -74,6 +74,17 @@ def read_map(name: str) -> Grid:
         raise InputError(f"{path}: image: {image} has over {MAX_PIXELS:,} pixels") from None
     except (OSError, ValueError, SyntaxError) as error:  # Pillow raises all three.
         raise InputError(f"{path}: image: {image} cannot be used: {error}") from None
+
+
+def map_files(name: str | None) -> list[Path]:
+    """Of a user's map that has been read."""
+    if name is None or name in SHIPPED_MAPS or GENERATED.fullmatch(name):
+        return []
+    return [path := Path(name), _image_of(path, str(reading.parsed(path, "map")["image"]).strip())]
+
+
+def _image_of(path: Path, image: str) -> Path:
+    return path.parent / Path(image).expanduser()
 
 
 @lru_cache(maxsize=16)

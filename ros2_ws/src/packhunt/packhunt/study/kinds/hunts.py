@@ -15,6 +15,7 @@ from packhunt.ros.graph.loading import load_checked
 from packhunt.ros.graph.run import Run
 from packhunt.scenario.base import Count, KeyProblem
 from packhunt.scenario.load import locate
+from packhunt.scenario.maps import map_files
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.sim.loop import Loop
 from packhunt.study.kinds.base import Kind, NameOrPath, Outcome
@@ -32,10 +33,11 @@ class Hunts(Kind):
 
     def sources(self) -> list[Path]:
         scenario = self._load()
-        named = [scenario.policy, scenario.strategy, *scenario.needs.features]
+        named = [scenario.policy, scenario.strategy, scenario.behaviour, *scenario.needs.features]
         named += sorted({robot.type for robot in scenario.robots})
         packages = (package.__path__[0] for package in (packhunt, falcon_pkg, bsac_pkg))
-        return [Path(path) for path in (*packages, locate(self.scenario), *named) if path]
+        maps = map_files(scenario.arena.map) + map_files(scenario.arena.keepout)
+        return [Path(path) for path in (*packages, locate(self.scenario), *named, *maps) if path]
 
     def run(self, seed: int) -> Outcome:
         loop = Loop(self._load(), seed)

@@ -12,6 +12,7 @@ import packhunt
 from packhunt.hunt.features import TACTICS
 from packhunt.hunt.tactics_team import TacticsTeam
 from packhunt.scenario.base import Count, Number
+from packhunt.scenario.maps import map_files
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.sim.batch.hunts import Match, Plan, play
 from packhunt.study.kinds.base import Kind, NameOrPath, Outcome
@@ -43,11 +44,7 @@ class Tactics(Kind):
 
     def sources(self) -> list[Path]:
         packages = (package.__path__[0] for package in (packhunt, falcon_pkg))
-        images = (
-            image
-            for name in self.maps
-            for image in sorted(Path(name).parent.glob(f"{Path(name).stem}.*"))
-        )
+        images = (path for name in self.maps for path in map_files(name))
         return [*map(Path, (*packages, self.policy)), *images]
 
     def run(self, seed: int) -> Outcome:

@@ -53,6 +53,6 @@ def shrunk(trial: Trial, verdict: Verdict) -> tuple[Trial, Verdict]:
 def as_file(trial: Trial, verdict: Verdict) -> str:
     text, yaml = StringIO(), YAML(typ="safe")
     yaml.default_flow_style = None
-    yaml.dump({key: value for key, value in trial.data.items() if value}, text)
+    yaml.dump({key: value for key, value in trial.data.items() if value or key == "capture"}, text)
     happened = " ".join(str(verdict.incident).split())
     return f"# {happened}\n# To see it again: packhunt eval FILE --hunts 1\n{text.getvalue()}"
