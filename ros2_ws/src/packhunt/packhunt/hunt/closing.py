@@ -21,7 +21,6 @@ class Closing:
     def __init__(self, rule: FourSides, navigator: Navigator | None) -> None:
         self.arrived = self.shortfall = False
         self._rule, self._navigator, self._routed_s = rule, navigator, -math.inf
-        self._door_m = 0.0 if rule.has_edge else DOOR_M
         self._via_m: Point | None = None
         self._pinned_m, self._pinned_s, self._stand_off_s = (math.inf, math.inf), 0.0, -math.inf
 
@@ -55,10 +54,9 @@ class Closing:
     def _way_round_m(self, here_m: Point, prey_m: Point, now_s: float) -> Point | None:
         """Where the prey is behind more than a pilot's own steering gets round."""
         if self._navigator and not 0 <= now_s - self._routed_s < LOOK_PERIOD_S:
-            self._routed_s, self._via_m = (
-                now_s,
-                self._navigator.detour_m(here_m, prey_m, self._door_m),
-            )
+            # Once on a route it keeps to it, or it would dither at the end of a wall.
+            door_m = DOOR_M if self._via_m or not self._rule.has_edge else 0.0
+            self._routed_s, self._via_m = now_s, self._navigator.detour_m(here_m, prey_m, door_m)
         return self._via_m
 
     def _stands_off(self, prey_m: Point, ringed: bool, now_s: float) -> bool:
