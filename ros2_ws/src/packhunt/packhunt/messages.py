@@ -1,6 +1,6 @@
 """The JSON messages of a hunt. Those that any team has are in `core/messages.py`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
@@ -63,14 +63,24 @@ class HuntState(Message):
     captured: tuple[str, ...] = ()
     epoch_s: float | None = None
     """When the first hunt began."""
-    starts_m: tuple[Point, ...] = ()
+    starts_m: tuple[Point | None, ...] = ()
     """Where robots drive to their starts: this hunt's, in the scenario's order."""
     parked: tuple[str, ...] = ()
     """The robots that wait for a fresh battery."""
     arming: Arming | None = None
     """None in simulation."""
-    placed_at: tuple[Pose, ...] = ()
+    placed_at: tuple[Pose | None, ...] = ()
     """While they are being placed: where each robot is stood."""
+
+    def without(self, robot: int) -> "HuntState":
+        """With nothing of where that one is."""
+        if not (self.starts_m or self.placed_at):
+            return self
+        starts_m, placed_at = (
+            tuple([None if index == robot else one for index, one in enumerate(places)])
+            for places in (self.starts_m, self.placed_at)
+        )
+        return replace(self, starts_m=starts_m, placed_at=placed_at)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
@@ -118,6 +128,8 @@ class Truth(Message):
     """Ticks that went ahead without some robot's command."""
     incidents: tuple[Incident, ...] = ()
     """Those since the last message."""
+    hidden: bool = False
+    """The prey's pose is from the predators' tracks, and it is out of their sight."""
 
 
 @dataclass(slots=True)
@@ -136,6 +148,8 @@ class Experience(Message):
 ON_TOPIC: dict[str, type[Message]] = {
     "/team": Report,
     "/hunt": HuntState,
+    "/team_prey": Report,
+    "/hunt_prey": HuntState,
     "/truth": Truth,
     "/experience": Experience,
     "orders": Goal,

@@ -21,7 +21,7 @@ class ReplayedRobot:
         # A robot that learned would try moves at random, and save files.
         learning = scenario.learning.model_copy(update={"enabled": False})
         settled = scenario.model_copy(update={"learning": learning})
-        self._hunt = Hunt(settled, robot.name, negotiation_for(scenario, fleet), seed)
+        self._hunt = Hunt(settled, robot.name, negotiation_for(scenario, fleet, robot.name), seed)
         self._pilot = make_pilot(settled, robot, seed=0) if robot.role == "predator" else None
         self._clock = SenderClock(agrees=False)
 

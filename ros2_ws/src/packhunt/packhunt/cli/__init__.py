@@ -11,6 +11,7 @@ from packhunt.cli.emulate import emulate
 from packhunt.cli.hunts import evaluate, run
 from packhunt.cli.init import init
 from packhunt.cli.lab import arm, disarm, doctor, robot
+from packhunt.cli.locate import locate
 from packhunt.cli.output import Lossy, drop_stdout, explained, stderr
 from packhunt.cli.rules import rules
 from packhunt.cli.stress import stress
@@ -27,6 +28,7 @@ app = typer.Typer(help="Teams of robots that learn.", no_args_is_help=True, add_
 app.command()(run)
 app.command("eval")(evaluate)
 app.command()(bag)
+app.command()(locate)
 app.command()(stress)
 app.command()(study)
 app.command()(rules)

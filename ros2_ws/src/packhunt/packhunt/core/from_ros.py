@@ -80,6 +80,7 @@ def scan(message: Any) -> Scan:
 
 READERS: dict[str, Callable[[Any], Any]] = {
     "odom": odometry,
+    "initialpose": fix,
     "scan": scan,
     "battery_state": battery,
     "bumper": lambda message: message.data,

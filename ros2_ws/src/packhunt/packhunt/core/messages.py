@@ -5,9 +5,9 @@ A reader ignores keys that it does not know, so adding one needs no new version.
 
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, Literal, NamedTuple, TypeVar, cast
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, cast
 
-from pydantic import ConfigDict, TypeAdapter
+from pydantic import ConfigDict, Field, TypeAdapter
 
 from packhunt.readings import STOP, Point, Pose, Twist
 
@@ -39,6 +39,36 @@ class Sighting(NamedTuple):
     other_m: Point | None
     doubt_m: float
     age_s: float
+
+
+class Seen(NamedTuple):
+    """Something of a robot's size that a lidar follows, and that is no teammate."""
+
+    at_m: Point
+    velocity_mps: Point
+    doubt_m: float
+    """A standard deviation."""
+    age_s: float
+    moved: bool
+
+
+class Shades(NamedTuple):
+    """Squares of the floor, by rows from the lowest, each with a digit from 0 to 9."""
+
+    corner_m: Point
+    side_m: Annotated[float, Field(gt=0)]
+    columns: Annotated[int, Field(gt=0)]
+    levels: Annotated[str, Field(pattern=r"^[0-9]*$", max_length=20_000)]
+
+
+class Search(NamedTuple):
+    """From a robot whose mission has something to find."""
+
+    seen: tuple[Seen, ...] = ()
+    goal_m: Point | None = None
+    """Where it is going to look."""
+    belief: Shades | None = None
+    """For people. One robot sends its own, once a second."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -89,6 +119,7 @@ class Report(Message):
     """It can give way only by getting out first."""
     choice: tuple[int, int, int] | None = None
     """What its mission last chose: a count, the state, and the action."""
+    search: Search | None = None
 
     @property
     def position_m(self) -> Point:

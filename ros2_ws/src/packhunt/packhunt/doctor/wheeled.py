@@ -35,7 +35,7 @@ def check_wheeled(scenario: PursuitScenario, sight: Sight, only: str | None) -> 
             yield from _base(scenario, robot, sight, only is not None)
             if robot.lidar:
                 yield from _lidar(scenario, robot, sight)
-        if scenario.pose.source != "marks":
+        if scenario.pose.source in ("tracker", "amcl") and scenario.has_node(robot):
             yield from _pose(scenario, robot, sight, places)
     frames = {sight.topics[scenario.robot(name).topic("pose")].frame for name in places}
     if len(frames) > 1:

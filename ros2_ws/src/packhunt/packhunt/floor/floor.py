@@ -7,7 +7,10 @@ from functools import lru_cache
 import numpy as np
 
 from packhunt.core import shapes
+from packhunt.floor.clearance import Clearance
+from packhunt.floor.grid import Grid
 from packhunt.floor.routes import Routes
+from packhunt.floor.sight import field_of
 from packhunt.readings import Floats, Point
 
 DOCK_RADIUS_M = 0.12
@@ -15,9 +18,10 @@ Shapes = Sequence[Sequence[float]] | Floats
 
 
 class Floor:
-    """`corners_m` hold all of it. An obstacle without a height is as tall as any lidar.
+    """`corners_m` hold all of it, and `walls` start with the outer four.
 
-    The fence and the keep-out zones stop no body and no beam, but no robot may cross them.
+    An obstacle without a height is as tall as any lidar. The fence and the keep-out zones stop no
+    body and no beam, but no robot may cross them.
     """
 
     def __init__(
@@ -28,7 +32,9 @@ class Floor:
         obstacles: Sequence[tuple[Sequence[float], float | None]] = (),
         docks_m: Sequence[Point] = (),
         zones: Shapes = (),
+        grid: Grid | None = None,
     ) -> None:
+        self.grid, self._outer, self._obstacles = grid, walls[:4], obstacles
         self.corners_m, self.docks_m = corners_m, docks_m
         self.fence = _stacked(fence, zones)
         self.shapes = _stacked(walls, self.fence, [row for row, _ in obstacles])
@@ -47,6 +53,16 @@ class Floor:
         return (
             x0_m - beyond_m <= x_m <= x1_m + beyond_m and y0_m - beyond_m <= y_m <= y1_m + beyond_m
         )
+
+    def opaque(self, beams_m: float) -> Clearance:
+        """The distance to all that may stop beams of that height, unknown ground included."""
+        return field_of(self.shapes[self.heights_m > beams_m], self.corners_m)
+
+    def surfaces(self, beams_m: float) -> Clearance:
+        """The same, to what surely does. It has a map."""
+        assert self.grid
+        tall = [row for row, height_m in self._obstacles if (height_m or math.inf) > beams_m]
+        return field_of(_stacked(self._outer, self.grid.zones, tall), self.corners_m)
 
     def routes(self, room_m: float) -> Routes:
         """For robots whose centres keep that much room. Equal floors share them."""

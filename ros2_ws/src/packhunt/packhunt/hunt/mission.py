@@ -27,6 +27,7 @@ from packhunt.team.neighbours import Team
 
 if TYPE_CHECKING:
     from packhunt.hunt.evader import Evader
+    from packhunt.hunt.search import Searcher
     from packhunt.hunt.stalker import Stalker
 
 REFEREE_TIMEOUT_S = 1.0
@@ -41,11 +42,11 @@ AT_PREY_M, STALEMATE_S = 0.2, 7.0
 _NO_HUNT = HuntState(0.0, 0, "over")
 
 
-def negotiation_for(scenario: PursuitScenario, fleet: Fleet) -> Negotiation:
+def negotiation_for(scenario: PursuitScenario, fleet: Fleet, name: str = "") -> Negotiation:
+    """For that robot, or for all of them."""
     rule = scenario.rule
-    return Negotiation(
-        fleet, Sides(scenario, rule) if isinstance(rule, FourSides) else Packs(scenario)
-    )
+    roles = Sides(scenario, rule) if isinstance(rule, FourSides) else Packs(scenario)
+    return Negotiation(fleet, roles, works=bool(name) and fleet.member(name).works)
 
 
 def mind_for(scenario: PursuitScenario, name: str, seed: int) -> "Stalker | Evader | None":
@@ -91,6 +92,11 @@ class Hunt(Mission):
         self.mind: Any = mind_for(scenario, name, seed)
         self.learner = getattr(self.mind, "learner", None)
         is_prey = scenario.robot(name).role == "prey"
+        self.searcher: Searcher | None = None
+        if scenario.prey_is_hidden and not is_prey:
+            from packhunt.hunt import search
+
+            self.searcher = search.Searcher(scenario, self.supervisor, seed)
         if (scenario.behaviour if is_prey else scenario.policy).endswith(".py"):
             self.supervisor.senses.rays = ()
         self._began_s, self._closing, rule = 0.0, None, scenario.rule
@@ -114,6 +120,8 @@ class Hunt(Mission):
         state = self._state.value if self._heard else _NO_HUNT
         self.goal = goal = Goal(now_s)
         self.choice = None
+        if self.searcher:
+            self.search = self.searcher.look(team, bool(self._state.value.loose), now_s)
         if self.learner:
             self._learn(ruling, team, now_s)
         self.claim, self.shortfall, self.parked, self._arrived = NO_CLAIM, False, False, True
@@ -162,10 +170,13 @@ class Hunt(Mission):
             self.exploration = self._scenario.learning.exploration_in(state.number)
         if (state.number, state.phase) != (self._state.value.number, self._state.value.phase):
             self._began_s = now_s
+            if self.searcher:
+                self.searcher.begin(now_s)
         self._state.update(state, now_s)
-        if self._me < len(state.placed_at) and state.number != self._placed_for:
+        placed_at = state.placed_at[self._me] if self._me < len(state.placed_at) else None
+        if placed_at and state.number != self._placed_for:
             self._placed_for = state.number
-            self.supervisor.senses.place(state.placed_at[self._me])
+            self.supervisor.senses.place(placed_at)
             self.supervisor.neighbours.place(state.placed_at, now_s)
         elif self._is_carried(state) and state.phase == "placing" and not state.placed_at:
             self.supervisor.senses.localiser.trust()  # Version 1 did not say where.
@@ -179,6 +190,8 @@ class Hunt(Mission):
     def _choose(self, goal: Goal, intent: Intent, state: HuntState, pose: Pose, team: Team) -> str:
         claim = self.claim
         try:
+            if claim.target and self.searcher:
+                return self._search(goal, self.searcher, pose, team)
             if claim.target and (prey := team.by_name.get(claim.target)):
                 return self._hunt(goal, prey, pose, team)
             if self._name in state.loose:
@@ -237,13 +250,25 @@ class Hunt(Mission):
         way, me = self.supervisor.right_of_way, team.live[self._me]
         if not (me and (team.asking or way.whom)):
             return None
-        if not (to_m := way.lay_by_m(me, idle, team, goal.time_s)):
+        if not (to_m := way.lay_by_m(me, idle or self.supervisor.member.hidden, team, goal.time_s)):
             return None
         goal.task, goal.target_mps = "wait", (0.0, 0.0)
         if math.dist(pose[:2], to_m) > AT_LAY_BY_M:
             goal.target_m = self.supervisor.navigator.waypoint_m(pose, to_m, team, goal.time_s)[0]
             goal.task, self._arrived = "go", False
         return f"making way for {way.whom}"
+
+    def _search(self, goal: Goal, searcher: "Searcher", pose: Pose, team: Team) -> str:
+        if searcher.prey:
+            words = self._hunt(goal, searcher.prey, pose, team)
+            return words if searcher.is_seen else f"{words}, though it is out of sight"
+        if yielding := self._make_way(goal, False, pose, team):
+            return yielding
+        to_m = searcher.plan(pose[:2], team, goal.time_s, self._paced_s)
+        navigator = self.supervisor.navigator
+        goal.target_m = navigator.waypoint_m(pose, to_m, team, goal.time_s, SLACK_M)[0]
+        goal.task, self._arrived = "go", math.dist(pose[:2], to_m) < AT_POST_M
+        return f"searching for {self.claim.target}"
 
     def _hunt(self, goal: Goal, prey: Report, pose: Pose, team: Team) -> str:
         assert prey.pose is not None

@@ -16,13 +16,15 @@ LOYALTY = 0.5
 class Packs:
     def __init__(self, scenario: PursuitScenario) -> None:
         self._routes, self._least = scenario.ground.routes, scenario.rule.pack_size
-        self._size = self._least + SPARE_HUNTERS
+        self._size, self._searches = self._least + SPARE_HUNTERS, scenario.prey_is_hidden
         self.count = min(self._size * len(scenario.prey), len(scenario.predators))
 
     def assign(self, able: list[Report], targets: tuple[str, ...], team: Team) -> dict[str, Claim]:
         prey = [team.by_name[name] for name in targets if name in team.by_name]
         fresh = [report for report in able if report.intent == WORK]
         hunters = fresh if len(fresh) >= self._size else able
+        if self._searches:
+            return {hunter.name: Claim(name, 0) for hunter in hunters for name in targets}
         if not (hunters and prey):
             return {}
         if len(prey) == 1:

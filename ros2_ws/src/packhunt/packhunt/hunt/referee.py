@@ -121,18 +121,20 @@ class Referee:
 
     def _unready(self, truth: Truth) -> dict[str, str]:
         """Where robots are placed, only the first hunt waits for any."""
-        starts_m, found = self.state.starts_m, {}
+        starts_m, found, robots = self.state.starts_m, {}, self._scenario.robots
         if self.state.epoch_s is not None and not starts_m:
             return {}
         near_m = max(NEAR_START_M, self._arena.cell_m / 2)
         for index, name in enumerate(self._neighbours.names):
-            if name in self._scenario.dead:
+            if name in self._scenario.dead or not self._scenario.has_node(robots[index]):
                 continue
             if (report := self._neighbours.latest(index, truth.time_s)) is None:
                 found[name] = UNHEARD
             elif report.state != "ready" or (starts_m and report.intent == "charge"):
                 found[name] = report.reason
-            elif starts_m and math.dist(truth.poses[index][:2], starts_m[index]) > near_m:
+            elif (to_m := starts_m and starts_m[index]) and (
+                math.dist(truth.poses[index][:2], to_m) > near_m
+            ):
                 found[name] = "not at its start"
         return found
 
@@ -166,7 +168,7 @@ class Referee:
         rule, prey_m = self._scenario.rule, truth.poses[prey][:2]
         if rule.has_escaped(*prey_m):
             return "escaped"
-        if rule.is_captured((prey_m, self._radii_m[prey]), predators):
+        if not truth.hidden and rule.is_captured((prey_m, self._radii_m[prey]), predators):
             return "captured"
         timed_s = self._result.duration_s if self._schedule_s else self._driven_s
         return "timeout" if timed_s > self._scenario.limit_s - 1e-6 else None

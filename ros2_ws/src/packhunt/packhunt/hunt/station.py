@@ -9,8 +9,11 @@ import numpy as np
 
 from packhunt.core import shapes
 from packhunt.core.messages import Arming, Report
+from packhunt.hunt.quarry import Quarry
 from packhunt.messages import Incident, Truth
+from packhunt.readings import Pose
 from packhunt.scenario.pursuit import PursuitScenario
+from packhunt.team.neighbours import Neighbours
 
 APART_M = 0.03
 
@@ -45,13 +48,21 @@ class Operator:
 
 
 class Survey:
-    """The truth as far as it is known: each robot is where it last said it was."""
+    """The truth as far as it is known: each robot is where it last said it was.
 
-    def __init__(self, scenario: PursuitScenario) -> None:
+    While a hidden prey is hunted, it is where the predators' tracks have it, whatever it says.
+    """
+
+    def __init__(self, scenario: PursuitScenario, neighbours: Neighbours) -> None:
+        prey, self._prey = scenario.prey[0], scenario.robots.index(scenario.prey[0])
+        self._quarry = (
+            Quarry(neighbours, prey.body.top_speed_mps) if scenario.prey_is_hidden else None
+        )
         self._index = {robot.name: index for index, robot in enumerate(scenario.robots)}
         self._poses = scenario.starts(seed=0, hunt=0)
         self._radii_m = np.array([robot.body.radius_m for robot in scenario.robots])
         self._solids = scenario.arena.solids
+        self._told = [n for n, robot in enumerate(scenario.robots) if scenario.has_node(robot)]
         self._placed: set[str] = set()
         self._flat: set[str] = set()
         self._contacts, self._overlapping, self._now_s = 0, False, 0.0
@@ -65,24 +76,36 @@ class Survey:
                 self._flat.add(report.name)
                 self._incidents.append(Incident("stranded", self._now_s, report.name))
 
-    def truth(self, now_s: float, counting: bool) -> Truth:
+    def truth(self, now_s: float, counting: bool, hunting: bool = False) -> Truth:
         """Overlapping circles count as a contact, though not while robots are carried about."""
         self._now_s = now_s
-        gap_m = shapes.least_gap_m(np.array(self._poses), self._radii_m, self._solids)
-        overlapping = gap_m <= 0 and len(self._placed) == len(self._index)
+        told = self._told
+        gap_m = shapes.least_gap_m(np.array(self._poses)[told], self._radii_m[told], self._solids)
+        overlapping = gap_m <= 0 and len(self._placed) == len(told)
         if counting and overlapping and not self._overlapping:
             self._contacts += 1
             self._incidents.append(Incident("contact", now_s, *self._nearest_pair()))
         # A lasting push is one contact, however the poses' noise flickers.
         self._overlapping = overlapping or (self._overlapping and gap_m < APART_M)
         incidents, self._incidents = tuple(self._incidents), []
-        poses = list(self._poses)
-        return Truth(
-            now_s, 0, poses, self._contacts, gap_m, stranded=len(self._flat), incidents=incidents
-        )
+        poses, flat = list(self._poses), len(self._flat)
+        truth = Truth(now_s, 0, poses, self._contacts, gap_m, stranded=flat, incidents=incidents)
+        if self._quarry and hunting:
+            self._follow(truth, self._quarry)
+        elif self._quarry:
+            self._quarry.last = None
+        return truth
+
+    def _follow(self, truth: Truth, quarry: Quarry) -> None:
+        quarry.update(truth.time_s)
+        truth.hidden = quarry.seen_m(truth.time_s) is None
+        if last := quarry.last:
+            x_mps, y_mps = last.velocity_mps
+            truth.poses[self._prey] = Pose(*last.at(truth.time_s), math.atan2(y_mps, x_mps))
 
     def _nearest_pair(self) -> tuple[str, str]:
         gaps_m, discs = {}, list(zip(self._index, self._poses, self._radii_m, strict=True))
+        discs = [discs[index] for index in self._told]
         for index, (name, pose, radius_m) in enumerate(discs):
             gaps_m[name, "a wall or an obstacle"] = (
                 shapes.distance(self._solids, *pose[:2]) - radius_m

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from packhunt.core.inputs import Inputs
-from packhunt.core.messages import NO_CLAIM, Intent
+from packhunt.core.messages import NO_CLAIM, Intent, Search
 from packhunt.needs.hierarchy import Feature, Ruling
 from packhunt.team.neighbours import Team
 
@@ -23,6 +23,7 @@ class Mission:
         self.inputs: Inputs = {}
         self.claim = NO_CLAIM
         self.choice: tuple[int, int, int] | None = None
+        self.search: Search | None = None
         self.stuck = False
         self.held_by = ""
         """Why the robot must stay where it is, whatever it is commanded."""

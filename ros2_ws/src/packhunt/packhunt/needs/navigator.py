@@ -194,6 +194,7 @@ class Navigator:
         if (route := self._route) is None:
             return None
         crowd = self._discs_of([j for j, report in enumerate(team.live) if report])
+        crowd = np.vstack([crowd, self._discs[2 * len(team.live) :]])
         crowd = crowd[np.hypot(*(crowd[:, [X, Y]] - here_m).T) < CROWD_M]
         beyond_m = route[:-1][np.hypot(*(route[:-1] - here_m).T) > STALL_AHEAD_M][:1]
         if len(beyond_m) and (not len(crowd) or len(self._stalls) > 2):

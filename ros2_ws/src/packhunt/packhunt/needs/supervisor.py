@@ -33,7 +33,10 @@ class Supervisor:
         neighbours: Neighbours | None = None,
     ) -> None:
         self.name, self.fleet, self.member = name, fleet, (member := fleet.member(name))
-        self.mission, self.neighbours = mission or Mission(), neighbours or Neighbours(fleet)
+        self.mission, self.neighbours = (
+            mission or Mission(),
+            neighbours or Neighbours(fleet, member.works),
+        )
         self.mission.supervisor = self
         self.senses = Senses(fleet, member)
         self.filter = SafetyFilter(fleet, member, self.senses, self.neighbours)
@@ -87,6 +90,7 @@ class Supervisor:
         if self._ticks % ENERGY_PERIOD_TICKS == 0 and not senses.battery.fault(now_s):
             self._budget(team, now_s)
         self._ticks += 1
+        self.filter.lookout.watch(team, now_s)
         if arming and self.emergency_stop:  # A reset alone must not set a real robot going.
             arming.revoke("disarmed by an emergency stop")
         situation = Situation(
@@ -136,6 +140,7 @@ class Supervisor:
             report.missing = self.neighbours.missing(team, self.name)
             report.relayed = self.neighbours.sightings(team, now_s)
         report.barred_docks, report.choice = self.barred_docks, mission.choice
+        report.search = mission.search
         if self.navigator.way_m or self.right_of_way.whom:
             self._add_way(report, now_s)
         silent = now_s - self.wanted.arrived_s > 1.5 * CONTROL_PERIOD_S

@@ -202,4 +202,6 @@ class SafetyFilter:
         if table == RETURNS:
             return "a lidar return" if row < len(self._senses.returns.value) else "what it bumped"
         fleet = self._fleet
+        if table == ROBOTS and row >= 2 * len(fleet.members):
+            return "what may be a robot"
         return fleet.floor.names[row] if table == FLOOR else fleet.members[row // 2].name

@@ -8,8 +8,10 @@ from typing import NamedTuple
 from packhunt.core.shapes import RADIUS, distance
 from packhunt.description.sight import overhang_m
 from packhunt.readings import Floats
+from packhunt.safety.strangers import Strangers
 from packhunt.scenario.fleet import Fleet, Member
 from packhunt.senses.senses import Senses
+from packhunt.senses.surroundings import RANGE_M
 from packhunt.team.neighbours import SURE_M, Neighbours, Team
 
 ANYWHERE_M = 100.0
@@ -36,6 +38,16 @@ class Lookout:
         )
         stopping_m = fleet.safety.stopping_m(member.body, member.speed_limit_mps)
         self._reach_m = fleet.room_m(member) + 2 * stopping_m + SPARE_M
+        self._strangers = None
+        if senses.blips:
+            reach_m = max(self._reach_m, RANGE_M)
+            self._strangers = Strangers(fleet, member, neighbours, reach_m)
+
+    def watch(self, team: Team, now_s: float) -> None:
+        """Once a tick, before the regions are asked for."""
+        senses = self._senses
+        if self._strangers and senses.blips and (pose := senses.localiser.pose):
+            self._strangers.place(senses.blips, pose, senses.on_trail, team, now_s)
 
     def regions(self, team: Team, now_s: float) -> Regions:
         senses, fleet = self._senses, self._fleet
@@ -53,6 +65,8 @@ class Lookout:
             if j == self._me:
                 continue
             if (seen_m := overhang_m(self._member.body, other.body)) is not None:
+                if self._strangers:  # Only the returns that could be of it get a berth.
+                    continue
                 age_s = min(now_s - senses.returns.taken_s, 2 * fleet.safety.scan_timeout_s)
                 if own_m > 0 or self._is_within(j, beyond_m + seen_m + self._reach_m):
                     berth_m = max(berth_m, seen_m + other.speed_limit_mps * age_s)

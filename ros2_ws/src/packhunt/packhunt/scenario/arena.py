@@ -123,7 +123,9 @@ class Arena(Section):
     def floor(self) -> Floor:
         fence = enclosure(*self.geofence_m, WALL_DEPTH_M) if self.geofence_m else []
         mapped = [(o.shape, o.height_m) for o in self.obstacles if o.mapped]
-        return Floor(self.corners_m, self.walls(), fence, mapped, self.docks_m, self.zones)
+        return Floor(
+            self.corners_m, self.walls(), fence, mapped, self.docks_m, self.zones, self.grid
+        )
 
     @cached_property
     def field(self) -> falcon_pkg.Field:

@@ -11,13 +11,14 @@ from packhunt.hunt.capture import WithinReach
 from packhunt.readings import CONTROL_PERIOD_S, Point
 from packhunt.scenario.base import KeyProblem
 from packhunt.scenario.floor_checks import check_room, check_way, place
+from packhunt.scenario.lidar_checks import check_lidars
 from packhunt.scenario.pursuit import START_GAP_M, PursuitScenario, Robot
 
 REACH_SPARE_M = 0.03
 
 
 def check_pursuit(scenario: PursuitScenario) -> None:
-    for check in (_robots, _sizes, _sight, _starts, _docks, _wiring):
+    for check in (_robots, _sizes, check_lidars, _sight, _starts, _docks, _wiring):
         check(scenario)
 
 
@@ -166,8 +167,9 @@ def _wiring(scenario: PursuitScenario) -> None:
         unmarked = robot.start_m is None or robot.heading_deg is None
         if scenario.pose.source == "marks" and robot.presence == "robot" and unmarked:
             raise KeyProblem(key, "with `source: marks`, give each robot start_m and heading_deg")
-        if scenario.pose.source != "tracker" and robot.presence == "tracked":
-            raise KeyProblem(f"{key}.presence", "a tracked prey needs `pose: {source: tracker}`")
+        if not (scenario.has_node(robot) or scenario.prey_is_hidden):
+            advice = "a tracked prey needs `pose: {source: tracker}`, or `prey_sensing: lidar`"
+            raise KeyProblem(f"{key}.presence", advice)
         # Two robots on one topic would obey each other's commands, or take each other's readings.
         used = {f"topics.{name}": robot.topic(name) for name, _ in wiring.topics}
         if wiring.port and robot.on_station:

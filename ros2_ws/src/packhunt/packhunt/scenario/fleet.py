@@ -39,7 +39,7 @@ class PoseSource(Section):
     noise_m: Number = Field(default=0.005, ge=0, le=0.2)
     noise_rad: Number = Field(default=0.01, ge=0, le=0.2)
     delay_s: Number = Field(default=0.05, ge=0, le=1)
-    source: Literal["tracker", "amcl", "marks"] = "tracker"
+    source: Literal["tracker", "amcl", "marks", "lidar"] = "tracker"
     origin_m: tuple[Number, Number] = (0.0, 0.0)
     origin_deg: Number = 0.0
     """Where the field's corner and x axis lie in the tracker's or the map's frame."""
@@ -52,6 +52,8 @@ class PoseSource(Section):
     def _coarser_without_a_tracker(cls, data: object) -> object:
         if isinstance(data, dict) and data.get("source") in ("amcl", "marks"):
             return {"noise_m": 0.03, "noise_rad": 0.03, **data}
+        if isinstance(data, dict) and data.get("source") == "lidar":
+            return {"noise_m": 0.01, **data}
         return data
 
 
@@ -77,6 +79,10 @@ class Member:
     """Otherwise it is only tracked, and obeys nobody."""
     solid: bool = True
     """A virtual robot can hit nothing."""
+    hidden: bool = False
+    """Those who work never hear it. Only their lidars show where it is."""
+    start: Pose | None = None
+    """Where its scans are first matched, until someone says otherwise."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +102,15 @@ class Fleet:
     @cached_property
     def index(self) -> dict[str, int]:
         return {member.name: index for index, member in enumerate(self.members)}
+
+    @cached_property
+    def goes_by_lidar(self) -> bool:
+        """Whether robots may be where nobody can say, as a matter of course."""
+        return any(m.hidden or (m.pose and m.pose.source == "lidar") for m in self.members)
+
+    def others(self, member: Member) -> list[Member]:
+        """That it could hit."""
+        return [other for other in self.members if other.solid and other.name != member.name]
 
     def room_m(self, member: Member) -> float:
         """How near the filter lets its centre come to the map."""

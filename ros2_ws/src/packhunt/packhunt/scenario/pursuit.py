@@ -115,6 +115,8 @@ class PursuitScenario(Section):
     strategy: str | None = None
     prey_speed_ratio: Number = Field(default=0.5, gt=0, le=2)
     prey_behaviour: Annotated[str, AfterValidator(_behaviour)] | None = None
+    prey_sensing: Literal["told", "lidar"] = "told"
+    search: Literal["belief", "patrol"] = "belief"
     capture: Annotated[Literal["sides"] | Reach, BeforeValidator(_capture)] | None = None
     time_limit_s: Annotated[Number, Field(ge=1, le=1e6)] | None = None
     pose: PoseSource = PoseSource()
@@ -169,6 +171,7 @@ class PursuitScenario(Section):
         shared = {"arena", "pose", "prey_speed_ratio", "schedule_s", "safety", "gamepad", "energy"}
         robots.append(sorted(self.needs.weights.items()))
         robots += [grid.digest for grid in (self.arena.grid, self.arena.mask) if grid]
+        robots += [self.prey_sensing] * self.prey_is_hidden
         keys = self.model_dump_json(include=shared, exclude={"arena": {"map", "keepout"}})
         return sha256(f"{robots}{keys}{self.capture or ''}".encode()).hexdigest()[:12]
 
@@ -192,6 +195,14 @@ class PursuitScenario(Section):
         return self.prey_behaviour or ("paper" if self.is_paper_game else "evade")
 
     @property
+    def prey_is_hidden(self) -> bool:
+        return self.prey_sensing == "lidar"
+
+    def has_node(self, robot: Robot) -> bool:
+        """Otherwise someone drives it by hand, and no tracker follows it."""
+        return robot.presence != "tracked" or self.pose.source == "tracker"
+
+    @property
     def prey_goes_by_routes(self) -> bool:
         return not self.is_paper_game or self.behaviour not in get_args(Behaviour)
 
@@ -206,7 +217,7 @@ class PursuitScenario(Section):
         """Of one hunt."""
         way_m = MAX_STEPS * self.arena.cell_m
         if not self.is_paper_game:
-            way_m = max(LIMIT_M, LIMIT_ROUTES * self.ground.longest_m)
+            way_m = max(LIMIT_M, LIMIT_ROUTES * self.ground.longest_m) * (1 + self.prey_is_hidden)
         limit_s = self.time_limit_s or way_m / self.predator_speed_mps
         return min(limit_s, self.schedule_s or math.inf)
 
@@ -226,10 +237,11 @@ class PursuitScenario(Section):
             Obstacle(**f.model_dump(include=keys), mapped=False) for f in low
         ]
 
-    @cached_property
-    def loses_messages(self) -> bool:
-        """Whether its faults can have two robots hear different things."""
-        return any(fault.kind in ("link", "kill", "freeze", "dead") for fault in self.faults)
+    @property
+    def robots_hear_alike(self) -> bool:
+        """Whether they could all share one view of the team."""
+        loses = any(fault.kind in ("link", "kill", "freeze", "dead") for fault in self.faults)
+        return not (loses or self.prey_is_hidden or self.pose.source == "lidar")
 
     def fleet(self, timing: Timing = SIMULATED) -> Fleet:
         across_m = math.hypot(*self.arena.size_m)
@@ -247,30 +259,35 @@ class PursuitScenario(Section):
 
     def _member(self, robot: Robot, as_wired: bool) -> Member:
         body, wiring, solid = robot.body, robot.hardware, robot.presence != "virtual"
+        matches = self.pose.source == "lidar" and solid
+        start = None
+        if robot.start_m and (robot.heading_deg is not None or self.pose.source == "marks"):
+            start = Pose(*robot.start_m, math.radians(robot.heading_deg or 0.0))
         plain = Member(
             robot.name,
             body,
             robot.lidar,
             self.speed_limit_mps(robot),
             gauge=(0.0, 1.0),
-            pose=self.pose.model_copy(update={"source": "tracker"}),
+            pose=self.pose if matches else self.pose.model_copy(update={"source": "tracker"}),
             works=robot.role == "predator",
             supervised=robot.presence != "tracked",
             solid=solid,
+            hidden=self.prey_is_hidden and robot.role == "prey",
+            start=start if matches else None,
         )
         if not as_wired:
             return plain
         if not solid:  # It is always known, and on the field itself.
             return replace(plain, gauge=None)
         measures = body.gauge and wiring.driver != "arduino" and robot.presence == "robot"
-        marked = self.pose.source == "marks" and robot.start_m
         return replace(
             plain,
             gauge=(plain.gauge if wiring.driver else body.gauge) if measures else None,
             pose=self.pose,
             origin=Pose(*self.pose.origin_m, math.radians(self.pose.origin_deg)),
             marker=Pose(*wiring.marker_m, math.radians(wiring.marker_deg)),
-            mark=Pose(*marked, math.radians(robot.heading_deg or 0.0)) if marked else None,
+            mark=start if self.pose.source in ("marks", "lidar") else None,
         )
 
     def speed_limit_mps(self, robot: Robot) -> float:

@@ -24,7 +24,7 @@ FAR_M = 0.6
 WHEEL_DRIFT, LEG_DRIFT, VEER_RAD_PER_M = 0.15, 0.6, 2.0
 # After a slip it may have to rest, and believes the tracker again once they agree for this far.
 REST_S, PROBATION_M = 1.5, 0.75
-BLIND_M = {"tracker": math.inf, "amcl": 1.0, "marks": 10.0}
+BLIND_M = {"tracker": math.inf, "amcl": 1.0, "marks": 10.0, "lidar": 1.0}
 # The error on odometry alone, for each metre driven: by itself, and by the metre from the last fix.
 BLIND_DRIFT, BLIND_VEER_PER_M = 0.04, 0.022
 # A driver does not count the travel while it is unplugged.
@@ -33,6 +33,7 @@ _LOST = {
     "tracker": "no pose has arrived",
     "amcl": "AMCL has not placed it; give it an initial pose",
     "marks": "stand it on its mark, then run `packhunt arm --on-marks`",
+    "lidar": "it has matched no scan to the map",
 }
 SOUND, LOST, BLIND, FROZEN, PARTED, JUMPED = range(6)
 _FAULTS = {
@@ -78,6 +79,7 @@ class Track(Record):
     """The last measured pose that agreed with the odometry."""
     resting_s: float
     blind_m: float
+    fix_doubt_m: float
 
 
 @inlined
@@ -97,7 +99,7 @@ def _estimate(t: Track) -> Estimate:
     apart = apart_m > 3 * t.noise_m + 0.005 or apart_rad > 3 * t.noise_rad + 0.02
     if not t.continuous:
         from_fix_m = _apart(tracked, triple(t.measured))[0]
-        doubt_m = t.blind_m * (BLIND_DRIFT + BLIND_VEER_PER_M * from_fix_m)
+        doubt_m = t.fix_doubt_m + t.blind_m * (BLIND_DRIFT + BLIND_VEER_PER_M * from_fix_m)
     elif apart and (t.prefers_reckoned or t.state >= FROZEN):
         doubt_m = t.agree_m  # The reckoned pose may have been drawn that far after the other.
     slipped = t.slip_m[0] != 0 or t.slip_m[1] != 0
@@ -291,6 +293,11 @@ class Localiser:
 
     def on_pose(self, measured: Pose, true_at_s: float) -> None:
         self._keep(self._correct(measured, true_at_s))
+
+    def on_match(self, pose: Pose, doubt_m: float) -> None:
+        """`doubt_m` is beyond the noise."""
+        self._track["fix_doubt_m"] = doubt_m
+        self.place(pose)
 
     def place(self, pose: Pose) -> None:
         """Someone has stood it there."""

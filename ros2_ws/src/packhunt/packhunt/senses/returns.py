@@ -5,17 +5,17 @@ from collections import deque
 
 import numpy as np
 
-from packhunt.core.compiled import Ranges, Record, Table, bound, compiled
+from packhunt.core.compiled import Ranges, Table, bound, compiled
 from packhunt.core.inputs import Input
 from packhunt.core.shapes import X, Y
-from packhunt.readings import ORIGIN, SANE, Floats, Pose, Scan, wrap
+from packhunt.readings import ORIGIN, Floats, Pose, Scan, wrap
 from packhunt.scenario.fleet import Member
 from packhunt.scenario.needs import Safety
+from packhunt.senses.beams import Mount, cast, is_sound, mount_of, range_of
 from packhunt.senses.trail import Trail, latest, pose_at
 
 # Pilots steer by returns up to this far beyond the clearance.
 HORIZON_M = 1.0
-MAX_BEAMS = 20_000
 # Lidars understate their blind zones: an LDS-02 declares none, and has 0.16 m.
 BLIND_M = 0.12
 # A thing within this share of the range does not drop out of it between two scans.
@@ -27,20 +27,11 @@ BUMP_S, BUMP_ARC_RAD = 120.0, np.radians([-60, -30, 0, 30, 60])
 _NOTHING = np.zeros((0, 5))
 
 
-class Mount(Record):
-    x_m: float
-    y_m: float
-    facing_rad: float
-    sweep: float
-    min_m: float
-    max_m: float
-    horizon_m: float
-
-
 @compiled
 def _place(
     mount: Mount,
     trail: Trail,
+    horizon_m: float,
     points: Table,
     earlier: Table,
     ranges_m: Ranges,
@@ -57,21 +48,18 @@ def _place(
     count = answered = sure = unanswered = flickering = 0
     pose, was_valid = pose_at(trail[0], first_s), False
     for beam in range(beams):
-        range_m = min_m if ranges_m[beam] == -np.inf else ranges_m[beam]
-        # Some lidars give 0 for no return, even where min_m is 0.
-        valid = min_m - 1e-6 <= range_m <= max_m and ranges_m[beam] != 0.0
+        range_m = range_of(ranges_m[beam], min_m, max_m)
+        valid = range_m < math.inf
         answered += valid
         sure += valid and range_m < SURE_RANGE * min(max_m, m.max_m)
-        unanswered += not (valid or range_m > max_m)
-        flickering += was_valid and math.isnan(range_m)
+        unanswered += math.isnan(range_m)
+        flickering += was_valid and math.isnan(ranges_m[beam])
         was_valid = valid
-        if valid and range_m <= m.horizon_m:
+        if valid and range_m <= horizon_m:
             pose = pose_at(trail[0], first_s + beam * step_s) if step_s else pose
-            angle_rad = m.facing_rad + m.sweep * (first_rad + beam * step_rad)
-            x_m, y_m = m.x_m + range_m * math.cos(angle_rad), m.y_m + range_m * math.sin(angle_rad)
-            cos, sin = math.cos(pose[2]), math.sin(pose[2])
-            points[count, X] = pose[0] + cos * x_m - sin * y_m
-            points[count, Y] = pose[1] + sin * x_m + cos * y_m
+            points[count, X], points[count, Y] = cast(
+                m, pose, first_rad + beam * step_rad, range_m
+            )[0]
             count += 1
     # What has come too near to be seen stays, until a beam passes through where it was.
     blind_m = max(min_m, m.min_m)
@@ -113,24 +101,15 @@ class Returns(Input[Floats]):
         if lidar:
             stopping_m = safety.stopping_m(body, speed_mps)
             needed_m = 2 * stopping_m + speed_mps * safety.scan_timeout_s
-            mount = Mount.array(
-                x_m=lidar.offset_m[0],
-                y_m=lidar.offset_m[1],
-                facing_rad=lidar.facing_rad,
-                sweep=lidar.sweep,
-                min_m=lidar.min_m,
-                max_m=lidar.max_m,
-                horizon_m=body.radius_m + safety.clearance_m + max(HORIZON_M, needed_m),
-            )
-            self._place = bound(_place, mount, trail)
+            horizon_m = body.radius_m + safety.clearance_m + max(HORIZON_M, needed_m)
+            self._place = bound(_place, mount_of(lidar), trail, horizon_m)
 
     def on_scan(
         self, scan: Scan, here: Pose, first_s: float, now_s: float, in_the_open: bool
     ) -> None:
         """`first_s` is the time of its first beam. `in_the_open`, the map has nothing in range."""
         ranges_m, first_rad, step_rad, min_m, max_m, _, step_s = scan
-        sane = math.hypot(first_rad, step_rad, min_m, step_s) < SANE and abs(step_rad) > 1e-6
-        if not (sane and max_m > min_m and 0 < len(ranges_m) <= MAX_BEAMS):
+        if not is_sound(scan):
             return self.update(self.value, now_s, good=False)
         points = np.zeros((len(ranges_m) + min(len(self.value), len(ranges_m)), 5))
         count, answered, sure, unanswered, flickering = self._place(

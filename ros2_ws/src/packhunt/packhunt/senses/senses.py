@@ -8,7 +8,8 @@ import numpy as np
 from packhunt.core import shapes
 from packhunt.core.compiled import bound
 from packhunt.core.inputs import Input, Inputs, first_fault
-from packhunt.description.sight import plane_m
+from packhunt.description import Lidar
+from packhunt.description.sight import plane_m, section_of
 from packhunt.readings import (
     MAX_STAMP_AGE_S,
     ORIGIN,
@@ -16,20 +17,25 @@ from packhunt.readings import (
     STOP,
     Battery,
     Fix,
+    Floats,
     Odometry,
     Pose,
     Scan,
     pose_of,
 )
 from packhunt.scenario.fleet import Fleet, Member, PoseSource
+from packhunt.senses.beams import Beams, mount_of, timed
+from packhunt.senses.blips import Blips
 from packhunt.senses.clock import SenderClock
 from packhunt.senses.frames import on_field, pose_fault
 from packhunt.senses.gauge import Gauge
 from packhunt.senses.localiser import Localiser
+from packhunt.senses.matcher import Matcher
 from packhunt.senses.rays import rays
 from packhunt.senses.returns import SURE_RANGE, Returns
 from packhunt.senses.trail import Trail, extend
 from packhunt.senses.wheels import Wheels
+from packhunt.senses.witness import Witness
 
 BATTERY_TIMEOUT_S = 5.0
 MOVING_MPS = 0.02
@@ -71,6 +77,12 @@ class Senses:
         self._needed: list[Input[Any]] = [self.odometry, self.returns]
         if member.pose:  # Without one it makes no trip that its battery must last for.
             self._needed = [self.odometry, self.shared_pose, self.returns, self.battery]
+        self.matcher: Matcher | None = None
+        self.witness: Witness | None = None
+        self.blips: Blips | None = None
+        if member.lidar and member.pose:
+            self._beams = Beams(mount_of(member.lidar), trail)
+            self._use_map(fleet, member.lidar, source)
         self.inputs: Inputs = {
             "odom": self.on_odometry,
             "bumper": self.on_bumper,
@@ -80,10 +92,33 @@ class Senses:
             self.inputs["scan"] = self.on_scan
         if member.gauge:
             self.inputs["battery_state"] = self.on_battery
-        if member.pose and source.source != "marks":
+        if self.matcher:
+            self.inputs["initialpose"] = self.on_initial_pose
+        elif member.pose and source.source != "marks":
             self.inputs["pose"] = self.on_fix
         if body.legs:
             self.inputs["fallen"] = lambda fallen, _: setattr(self, "fallen", fallen)
+
+    def _use_map(self, fleet: Fleet, lidar: Lidar, source: PoseSource) -> None:
+        member, floor = self._member, fleet.floor
+        low_m, high_m = plane_m(member.body)
+        if source.source == "lidar":
+            self.matcher = Matcher(floor.surfaces(high_m))
+            if member.start:
+                self.matcher.place(member.start, None, vouched=False)
+        elif source.source == "tracker" and floor.grid:
+            self.witness = Witness(floor.surfaces(high_m), source.noise_m)
+        if fleet.goes_by_lidar:
+            sections = (section_of(member.body, other.body) for other in fleet.others(member))
+            widest_m = max((section.width_m for section in sections if section), default=0.0)
+            self.blips = Blips(floor.opaque(low_m), widest_m, lidar.max_m)
+
+    def on_initial_pose(self, fix: Fix, now_s: float) -> None:
+        assert self.matcher
+        if fault := pose_fault(fix, self._member, self._floor):
+            self.matcher.refuse(f"its initial pose was refused: {fault[0]}")
+        else:
+            self.place(fix.pose)
 
     def on_fix(self, fix: Fix, now_s: float) -> None:
         pose = fix.pose
@@ -127,8 +162,7 @@ class Senses:
         if odometry.fault(now_s) or lidar is None:
             return  # There is no telling where its returns lie.
         # The base's clock and the lidar's are one, whatever ours says. If not, it has just ended.
-        if not 0 < (sweep_s := scan.step_s * (len(scan.ranges_m) - 1)) < MAX_STAMP_AGE_S:
-            scan, sweep_s = scan._replace(step_s=0.0) if scan.step_s else scan, 0.0
+        scan, sweep_s = timed(scan)
         first_s = odometry.arrived_s + scan.stamp_s - odometry.value.stamp_s
         if not 0 <= now_s - sweep_s - first_s < MAX_STAMP_AGE_S:
             first_s = now_s - sweep_s
@@ -137,6 +171,23 @@ class Senses:
         self.returns.on_scan(scan, self.on_trail, first_s, now_s, in_the_open)
         if self.rays is not None and not self.returns.fault(now_s):
             self.rays = rays(scan, lidar)
+        witness = self.witness if self.witness and self.witness.is_due(now_s) else None
+        if self.returns.taken_s == first_s and (self.matcher or witness or self.blips):
+            self._judge_pose(beams := self._beams.of(scan, first_s), witness, now_s)
+            if self.blips and (pose := self.localiser.pose):
+                self.blips.on_scan(beams, scan.step_rad, pose, self.on_trail, first_s)
+
+    def _judge_pose(self, beams: Floats, witness: Witness | None, now_s: float) -> None:
+        if matcher := self.matcher:
+            matcher.on_scan(beams, self.on_trail)
+            self._take_match(matcher)
+        elif witness and self.localiser.pose:
+            witness.on_scan(beams, self.on_trail, self.localiser.pose, now_s)
+
+    def _take_match(self, matcher: Matcher) -> None:
+        if matcher.pose and self._member.pose:
+            doubt_m = max(0.0, matcher.doubt_m - 3 * self._member.pose.noise_m)
+            self.localiser.on_match(matcher.pose, doubt_m)
 
     @property
     def pivots(self) -> bool:
@@ -146,8 +197,15 @@ class Senses:
     def place(self, pose: Pose) -> None:
         """Someone has stood the robot there."""
         self.localiser.place(pose)
+        if self.matcher:
+            self.matcher.place(pose, None)
+            self._take_match(self.matcher)
         self.returns.forget()
 
     def fault(self, now_s: float) -> str | None:
         fault = first_fault(self._needed, now_s)
-        return fault or (self.localiser.fault if self._member.pose and not self.fallen else None)
+        if fault or self.fallen or not self._member.pose:
+            return fault
+        if self.matcher:
+            return self.matcher.fault or self.localiser.fault
+        return self.localiser.fault or (self.witness.fault if self.witness else None)

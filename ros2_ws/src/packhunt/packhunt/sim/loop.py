@@ -39,7 +39,7 @@ class Loop:
         timing = HARDWARE if scenario.as_hardware else SIMULATED
         self.world, fleet = World(scenario, seed), scenario.fleet(timing)
         self._scenario, self._sensors = scenario, Sensors(scenario, fleet, self.world, seed)
-        self._shared = None if scenario.loses_messages else negotiation_for(scenario, fleet)
+        self._shared = negotiation_for(scenario, fleet) if scenario.robots_hear_alike else None
         self._neighbours = self._shared.neighbours if self._shared else Neighbours(fleet)
         self.robots = [
             Onboard(scenario, fleet, robot, seed, self._shared, make_pilot)

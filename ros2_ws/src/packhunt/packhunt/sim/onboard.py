@@ -39,6 +39,8 @@ class Onboard:
         self._radio = Radio(self._faults, f"{seed} {robot.name}")
         self._watchdog, self._back_s = Watchdog(), {"supervisor": 0.0, "pilot": 0.0}
         self.walker = Walker(robot.body.legs) if robot.body.legs else None
+        hides = scenario.prey_is_hidden and robot.role == "predator"
+        self._hidden = fleet.index[scenario.prey[0].name] if hides else None
         self._start("supervisor")
         self._start("pilot")
 
@@ -50,7 +52,7 @@ class Onboard:
         for report in reports if "dead" not in self._faults.kinds else ():
             if report.name == self._robot.name:
                 self.supervisor.neighbours.hear(report, now_s)
-            else:
+            elif self._hidden is None or not self._fleet.member(report.name).hidden:
                 self._inputs["/team"](report, now_s)
 
     def tick(
@@ -69,7 +71,7 @@ class Onboard:
             for topic, reading in readings.items():
                 inputs[topic](reading, now_s)
             inputs["watchdog"](True, now_s)
-            inputs["/hunt"](state, now_s)
+            inputs["/hunt"](state if self._hidden is None else state.without(self._hidden), now_s)
             if staged:
                 self._radio.deliver(now_s)
             report, command = self.supervisor.tick(now_s)
@@ -95,7 +97,9 @@ class Onboard:
 
     def _start(self, node: str) -> None:
         if node == "supervisor":
-            negotiation = self._shared or negotiation_for(self._scenario, self._fleet)
+            negotiation = self._shared or negotiation_for(
+                self._scenario, self._fleet, self._robot.name
+            )
             self.hunt = Hunt(self._scenario, self._robot.name, negotiation, self._seed)
             self.supervisor = self.hunt.supervisor
             self._inputs = self._radio.before(self.supervisor.inputs)

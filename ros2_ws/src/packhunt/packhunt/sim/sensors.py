@@ -150,6 +150,9 @@ class Sensors:
         self.pose_delay_s, self._as_wired = delay_ticks * CONTROL_PERIOD_S, fleet.timing.as_wired
         self._history: deque[Floats] = deque(maxlen=delay_ticks + 1)
         self._reads, count = 0, len(fleet.members)
+        self._starts = scenario.starts(seed, 0)
+        self._unplaced = [fleet.timing.needs_arming and not m.start for m in fleet.members]
+        """No referee says where these start, so they are told as a person would tell them."""
         self._bumpers, self._read = [False] * count, np.zeros((count, 8))
         sizes_m = [(*[m.body.wheel_radius_m] * 2, m.body.track_m) for m in fleet.members]
         left_m, right_m, track_m = (sizes_m * self._rng.normal(1, CALIBRATION_ERROR, (count, 3))).T
@@ -185,7 +188,10 @@ class Sensors:
                 readings["battery_state"] = Battery(empty + charge * (full - empty), charging)
             if (pressed := world.is_touching(robot)) != self._bumpers[robot] or status_due:
                 readings["bumper"] = self._bumpers[robot] = pressed
-            if not member.mark:
+            if member.pose and member.pose.source == "lidar":
+                if status_due and self._unplaced[robot] and not world.has_begun:
+                    readings["initialpose"] = Fix(self._starts[robot], now_s)
+            elif not member.mark:
                 pose = pose_of(row[5:])
                 readings["pose"] = Fix(
                     as_tracked(pose, member) if self._as_wired else pose, stamp_s

@@ -78,7 +78,7 @@ class World:
         """Each robot's true pose."""
         self.wheels = np.zeros((len(scenario.robots), 4))
         """Each robot's left and right wheel's angle in rad, then their speeds in rad/s."""
-        self.placed_for = -1
+        self.placed_for, self.has_begun = -1, False
         self._scenario, self._seed = scenario, seed
         self._names = [robot.name for robot in scenario.robots]
         self._bodies = [robot.body for robot in scenario.robots]
@@ -142,6 +142,7 @@ class World:
         return bool(self._touching) and any(robot in pair for pair in self._touching)
 
     def on_hunt(self, state: HuntState) -> None:
+        self.has_begun = state.epoch_s is not None
         if state.phase == "placing" and not self._scenario.drive_back:
             self.place(state.number)
         for name in state.parked:  # As a person would.

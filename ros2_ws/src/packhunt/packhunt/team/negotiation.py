@@ -26,8 +26,8 @@ class Roles(Protocol):
 
 
 class Negotiation:
-    def __init__(self, fleet: Fleet, roles: Roles) -> None:
-        self.fleet, self.neighbours, self._roles = fleet, Neighbours(fleet), roles
+    def __init__(self, fleet: Fleet, roles: Roles, works: bool = False) -> None:
+        self.fleet, self.neighbours, self._roles = fleet, Neighbours(fleet, works), roles
         self.workers = frozenset(member.name for member in fleet.members if member.works)
         self._made_for: tuple[int, tuple[str, ...]] | None = None
         self._plan: dict[str, Claim] = {}

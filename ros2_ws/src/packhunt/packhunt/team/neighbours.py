@@ -6,6 +6,7 @@ They grow from its last word until it must have stopped, since one that nobody h
 
 import math
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ SURE_M = 0.06
 """The doubt that a disc holds. Any more is left to those whose lidar cannot see that robot."""
 # For word that nobody hears a robot to get back to it.
 ROUND_TRIP_S = 0.25
-MOST_RELAYED = 16
+MOST_RELAYED, STRANGERS = 16, 16
 
 
 class Team:
@@ -65,13 +66,20 @@ class Team:
 
 
 class Neighbours:
-    """Reports from any name that is not in the fleet are ignored."""
+    """Reports from any name that is not in the fleet are ignored.
 
-    def __init__(self, fleet: Fleet) -> None:
+    So are a hidden robot's, if it is for one of those who work.
+    """
+
+    def __init__(self, fleet: Fleet, works: bool = False) -> None:
         members, safety, count = fleet.members, fleet.safety, len(fleet.members)
-        self.names, self._index, self._members = list(fleet.index), fleet.index, members
-        self.discs = np.zeros((2 * count, 5))
-        """As of the last call to `team`. A robot's are at twice its index, and the next."""
+        self.names, self._index, self._members = list(fleet.index), dict(fleet.index), members
+        self._unheard = [works and member.hidden for member in members]
+        for member in compress(members, self._unheard):
+            del self._index[member.name]
+        self.discs = np.zeros((2 * count + STRANGERS * fleet.goes_by_lidar, 5))
+        """As of the last call to `team`. A robot's are at twice its index, and the next.
+        Any beyond those are for what its own lidar shows."""
         self.discs[:, [X, Y]] = NOWHERE_M
         self._cells: Any = self.discs.data  # Python writes single numbers sooner by this.
         self._timeout_s, self._unknown_delay_s = safety.peer_timeout_s, fleet.timing.tracker_skew_s
@@ -100,16 +108,20 @@ class Neighbours:
             if robot is not None and seen_s > self._measured_s[robot] + 1e-3:
                 self._put(robot, at_m, other_m, doubt_m, seen_s)
 
-    def place(self, poses: Sequence[Pose], now_s: float) -> None:
+    def place(self, poses: Sequence[Pose | None], now_s: float) -> None:
         """Someone has stood them all there, the silent ones too."""
         for index, pose in enumerate(poses[: len(self.names)]):
-            if not self.latest(index, now_s):
+            if pose and not (self.latest(index, now_s) or self._unheard[index]):
                 self._put(index, pose, None, 0.0, now_s - self._coast_s)
         self._settled_s = math.nan
 
     def latest(self, robot: int, now_s: float = -math.inf) -> Report | None:
         """Its report, with a pose or without, unless it had fallen silent by then."""
         return None if now_s - self._heard_s[robot] > self._timeout_s else self._reports[robot]
+
+    def sent_s(self, robot: int) -> float:
+        """When its last pose was true, by our clock."""
+        return self._measured_s[robot]
 
     def missing(self, team: Team, me: str) -> tuple[str, ...]:
         silent = (self.names[robot] for robot in team.unsure if not team.live[robot])
@@ -140,7 +152,8 @@ class Neighbours:
                     unsure[index] = doubt_m - SURE_M
             else:
                 report, grown_m = None, speed_mps * min(age_s, self._coast_s)
-                if member.solid and len(self._members) > 1:  # What is only tracked need never stop.
+                if member.solid and len(self._members) > 1 and not self._unheard[index]:
+                    # What is only tracked need never stop.
                     roamed_m = 0.0 if member.supervised else speed_mps * age_s
                     unsure[index] = max(doubt_m - SURE_M, 0.0) + roamed_m
             live.append(report)

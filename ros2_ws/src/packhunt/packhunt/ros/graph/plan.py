@@ -51,7 +51,12 @@ def _real(run: Run, scenario: PursuitScenario) -> list[NodeProcess]:
     return [
         *[NodeProcess("floor")] * run.simulated,
         NodeProcess("referee", judges=True),
-        *(node for robot in scenario.robots if robot.on_station for node in _on_board(robot)),
+        *(
+            node
+            for robot in scenario.robots
+            if robot.on_station and scenario.has_node(robot)
+            for node in _on_board(robot)
+        ),
     ]
 
 

@@ -24,7 +24,7 @@ class ArmNode(BaseNode):
         self._taken_s: float | None = None
         self._reports: dict[str, Report] = {}
         self.listen_json(topics.HUNT, HuntState, self._on_hunt)
-        self.listen_json(topics.TEAM, Report, lambda r: self._reports.update({r.name: r}), depth=50)
+        self.listen_to_all(lambda report: self._reports.update({report.name: report}), robots=25)
         self.every(0.3, self._press)
 
     def _on_hunt(self, state: HuntState) -> None:

@@ -11,7 +11,7 @@ from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from packhunt.core import from_ros
-from packhunt.core.messages import M, decode
+from packhunt.core.messages import M, Report, decode
 from packhunt.readings import CONTROL_PERIOD_S
 from packhunt.ros.nodes import topics
 from packhunt.ros.nodes.topics import Topic
@@ -124,6 +124,11 @@ class BaseNode(Node):
                 callback(decoded)
 
         self.listen(topic, on_text, **qos)
+
+    def listen_to_all(self, callback: Callable[[Report], None], robots: int) -> None:
+        """A hidden prey too, so it is for no predator."""
+        self.listen_json(topics.TEAM, Report, callback, depth=2 * robots)
+        self.listen_json(topics.PREY_TEAM, Report, callback, depth=2)
 
     def say_farewell(self, send_zero: Callable[[], None]) -> None:
         for _ in range(3):  # Best-effort readers may miss one.

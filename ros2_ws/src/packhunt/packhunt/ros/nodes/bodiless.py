@@ -35,7 +35,8 @@ class TrackedNode(BaseNode):
     def __init__(self, run: Run, name: str) -> None:
         super().__init__("tracked", name, wall_clock=True)
         scenario = load_pursuit(run)
-        prey, send = TrackedPrey(name, scenario.safety.pose_timeout_s), self.sender(topics.TEAM)
+        prey = TrackedPrey(name, scenario.safety.pose_timeout_s)
+        send = self.sender(topics.PREY_TEAM if scenario.prey_is_hidden else topics.TEAM)
         member = scenario.fleet(run.timing).member(name)
 
         def on_pose(message: Any) -> None:

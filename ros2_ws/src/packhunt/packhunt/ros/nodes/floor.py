@@ -61,7 +61,8 @@ class FloorNode(BaseNode):
         readings, truth = self._floor.read()
         for index, robot in enumerate(self._scenario.robots):
             # Without a driver it has a ROS stack of its own, which gives the rest.
-            ours = ("pose", "scan") + ("odom", "battery_state") * (not robot.hardware.driver)
+            ours = ["pose", "initialpose", "scan"]
+            ours += ["odom", "battery_state"] * (not robot.hardware.driver)
             if robot.presence != "virtual":
                 self._topics[index].send({k: v for k, v in readings[index].items() if k in ours})
         self._send_truth(convert.json_message(truth))

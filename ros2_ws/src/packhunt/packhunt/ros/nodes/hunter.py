@@ -21,7 +21,7 @@ from packhunt.sim.faults import Faults, Radio
 class HunterNode(SupervisorNode):
     def __init__(self, run: Run, name: str) -> None:
         scenario = load_pursuit(run)
-        negotiation = negotiation_for(scenario, scenario.fleet(run.timing))
+        negotiation = negotiation_for(scenario, scenario.fleet(run.timing), name)
         self._hunt = Hunt(scenario, name, negotiation, run.seed)
         self._faults, self._awake = Faults(scenario, name), True
         self._radio = Radio(self._faults, f"{run.seed} {name}")
@@ -31,8 +31,10 @@ class HunterNode(SupervisorNode):
         super().__init__(
             supervisor, inputs, name, names, Motors.of_wheels(wiring), [topics.WANTED.name]
         )
-        self._send_report, self._send_goal = self.sender(topics.TEAM), self.sender(topics.GOAL)
-        self.listen_json(topics.HUNT, HuntState, self._on_hunt)
+        hides = supervisor.member.hidden
+        self._send_report = self.sender(topics.PREY_TEAM if hides else topics.TEAM)
+        self._send_goal = self.sender(topics.GOAL)
+        self.listen_json(topics.PREY_HUNT if hides else topics.HUNT, HuntState, self._on_hunt)
         self.listen_json(topics.TEAM, Report, self._on_report, depth=2 * len(scenario.robots))
         self.listen(topics.WANTED, self._on_wanted)
 

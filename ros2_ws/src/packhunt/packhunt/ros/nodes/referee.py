@@ -6,7 +6,7 @@ from packhunt.core.messages import Report
 from packhunt.hunt.referee import UNHEARD, Referee
 from packhunt.hunt.results import Summary
 from packhunt.hunt.station import Survey
-from packhunt.messages import Truth
+from packhunt.messages import HuntState, Truth
 from packhunt.ros.graph.loading import load_pursuit
 from packhunt.ros.graph.run import Run
 from packhunt.ros.nodes import convert, topics
@@ -32,15 +32,17 @@ class RefereeNode(BaseNode):
         self._operator = (
             listening_operator(self, scenario.fingerprint) if run.timing.needs_arming else None
         )
-        self._survey = None if run.simulated else Survey(scenario)
+        self._survey = None if run.simulated else Survey(scenario, self._neighbours)
         self._told, self._heartbeat_s = (
             (-1.0, -1, ""),
             REAL_HEARTBEAT_S if run.real else HEARTBEAT_S,
         )
-        self._send = self.sender(topics.HUNT)
+        self._send, self._hidden = self.sender(topics.HUNT), None
+        if scenario.prey_is_hidden:
+            self._hidden = scenario.robots.index(scenario.prey[0]), self.sender(topics.PREY_HUNT)
         if grid := scenario.arena.grid:
             offer_map(self, grid)
-        self.listen_json(topics.TEAM, Report, self._on_report, depth=2 * len(scenario.robots))
+        self.listen_to_all(self._on_report, len(scenario.robots))
         if run.simulated:
             self.listen_json(topics.TRUTH, Truth, self._on_truth, depth=100, lossless=True)
         else:
@@ -53,7 +55,7 @@ class RefereeNode(BaseNode):
         if self._operator:
             self._operator.arm(0.0)
             state = replace(self._referee.state, arming=self._operator.arming)
-            self.say_farewell(lambda: self._send(convert.json_message(state)))
+            self.say_farewell(lambda: self._tell(state))
         self._announcer.close()
 
     def _on_report(self, report: Report) -> None:
@@ -63,7 +65,9 @@ class RefereeNode(BaseNode):
 
     def _survey_floor(self) -> None:
         assert self._survey and self._operator
-        truth = self._survey.truth(self.now_s, counting=self._operator.arming.share > 0)
+        truth = self._survey.truth(
+            self.now_s, self._operator.arming.share > 0, self._referee.state.phase == "running"
+        )
         self._send_truth(convert.json_message(truth))
         self._on_truth(truth)
 
@@ -80,7 +84,14 @@ class RefereeNode(BaseNode):
         changed = (state.number, state.phase) != self._told[1:]
         if not self.done and (changed or truth.time_s - self._told[0] >= self._heartbeat_s):
             self._told = truth.time_s, state.number, state.phase
-            self._send(convert.json_message(state))
+            self._tell(state)
+
+    def _tell(self, state: HuntState) -> None:
+        if self._hidden:
+            prey, send = self._hidden
+            send(convert.json_message(state))
+            state = state.without(prey)
+        self._send(convert.json_message(state))
 
     def _status(self) -> tuple[str, bool]:
         """A lab may take its time to arm, or to swap a battery, once its robots have been heard."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from packhunt.readings import Battery, Imu, Odometry, Pose, Scan
+from packhunt.readings import Battery, Fix, Imu, Odometry, Pose, Scan
 from packhunt.ros.nodes import convert, topics
 from packhunt.ros.nodes.base import BaseNode
 from packhunt.ros.nodes.topics import Topic
@@ -31,6 +31,7 @@ class SensorTopics:
             "odom": self.send_odometry,
             "scan": self.send_scan,
             "pose": lambda fix: self.send_pose(fix.pose, delay_s),
+            "initialpose": self._send_initial_pose,
             "battery_state": self.send_battery,
             "bumper": self.send_bumper,
         }
@@ -79,11 +80,16 @@ class SensorTopics:
     def send_bumper(self, pressed: bool) -> None:
         self._sender(topics.BUMPER)(topics.BUMPER.type(data=pressed))
 
+    def _send_initial_pose(self, fix: Fix) -> None:
+        message = convert.framed(topics.INITIAL_POSE.type, convert.MAP_FRAME)
+        convert.fill_pose(message.pose.pose, fix.pose)
+        self._send(topics.INITIAL_POSE, message)
+
     def _send(self, topic: Topic, message: Any, delay_s: float = 0.0) -> None:
         convert.fill_time(message.header.stamp, self._node.stamp_s - delay_s)
         self._sender(topic)(message)
 
     def _new_sender(self, topic: Topic) -> Callable[[Any], None]:
-        if topic in (topics.BUMPER, topics.JOINTS):
+        if topic in (topics.BUMPER, topics.JOINTS, topics.INITIAL_POSE):
             return self._node.sender(topic.of(self._robot.name))
         return self._node.sender(Topic(self._robot.topic(topic.name), topic.type))

@@ -47,8 +47,9 @@ class SupervisorNode(BaseNode):
             )
             if usual == "pose" and timing.as_wired:
                 AnyType(self, name, POSE_TYPES, take, bool(source and source.source == "amcl"))
-            else:
-                self.listen(topics.Topic(name, topics.TYPES[usual]), take)
+            else:  # A person sends an initial pose just once.
+                topic = topics.Topic(name, topics.TYPES[usual])
+                self.listen(topic, take, lossless=usual == "initialpose")
         EmergencyStop(self, namespace, self._on_emergency_stop)
         self.follow_clock(self.tick)
 

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import PoseStamped, TwistStamped
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, TwistStamped
 from nav_msgs.msg import OccupancyGrid, Odometry
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import BatteryState, Imu, JointState, Joy, LaserScan
@@ -22,6 +22,8 @@ CLOCK = Topic("/clock", Clock)
 MAP = Topic("/map", OccupancyGrid)
 TEAM = Topic("/team", String)
 HUNT = Topic("/hunt", String)
+# A hidden prey reports on the first, and only the second says where it starts.
+PREY_TEAM, PREY_HUNT = Topic("/team_prey", String), Topic("/hunt_prey", String)
 TRUTH = Topic("/truth", String)
 EXPERIENCE = Topic("/experience", String)
 ESTOP_ALL = Topic("/estop", Bool)
@@ -33,6 +35,7 @@ JOY = Topic("/joy", Joy)
 RECORDING = Topic("/recording", Bool)
 
 POSE = Topic("pose", PoseStamped)
+INITIAL_POSE = Topic("initialpose", PoseWithCovarianceStamped)
 ODOM = Topic("odom", Odometry)
 SCAN = Topic("scan", LaserScan)
 BATTERY = Topic("battery_state", BatteryState)
@@ -53,4 +56,18 @@ EFFORT_WANTED = Topic("effort_wanted", JointState)
 EFFORT = Topic("effort", JointState)
 
 TYPES = {t.name.lstrip("/"): t.type for t in list(vars().values()) if isinstance(t, Topic)}
-SHARED = (CLOCK, MAP, TEAM, HUNT, TRUTH, EXPERIENCE, ESTOP_ALL, RESET_ALL, PAUSE, ARM, ARM_ON_MARKS)
+SHARED = (
+    CLOCK,
+    MAP,
+    TEAM,
+    HUNT,
+    PREY_TEAM,
+    PREY_HUNT,
+    TRUTH,
+    EXPERIENCE,
+    ESTOP_ALL,
+    RESET_ALL,
+    PAUSE,
+    ARM,
+    ARM_ON_MARKS,
+)

@@ -5,7 +5,6 @@ import time
 from functools import partial
 from typing import Any
 
-from packhunt.core.messages import Report
 from packhunt.legs.controller import load_policy
 from packhunt.messages import HuntState, Truth
 from packhunt.ros.graph.loading import load_run
@@ -35,11 +34,9 @@ class WatchingNode(BaseNode):
         else:
             self.board = self._watch_joints(scenario)
         self.listen_json(topics.HUNT, HuntState, self.board.on_hunt)
-        self.listen_json(
-            topics.TEAM,
-            Report,
+        self.listen_to_all(
             lambda report: self.board.on_report(report, time.monotonic()),
-            depth=2 * len(self.board.figures(0.0)),
+            len(self.board.figures(0.0)),
         )
 
     def _watch_joints(self, scenario: JointsScenario) -> JointsBoard:
