@@ -14,6 +14,7 @@ from packhunt.ros.graph.loading import load_checked
 from packhunt.ros.graph.run import Run
 from packhunt.scenario.load import load
 from packhunt.sim.loop import Loop
+from packhunt.team.neighbours import Neighbours
 
 
 def lab(**keys):
@@ -113,7 +114,7 @@ def test_a_stick_drives_at_the_preys_own_speed_and_lets_go_in_silence():
 
 def test_the_station_counts_overlapping_circles_once_as_a_contact():
     scenario = lab()
-    survey = Survey(scenario)
+    survey = Survey(scenario, Neighbours(scenario.fleet()))
     for index, robot in enumerate(scenario.robots):
         survey.hear(Report(robot.name, 0, "ready", Pose(1.0, 0.5 * index + 0.5, 0)))
     assert survey.truth(0, True).gap_m == pytest.approx(0.5 - 2 * 0.1237, abs=1e-3)

@@ -3,6 +3,7 @@
 To use another type, add a line to `BY_TYPE`. Strings are kept as indices into `Words`.
 """
 
+import json
 import math
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,7 +19,7 @@ from typing_extensions import NotRequired, TypedDict
 from packhunt.bags.columns import Numbers, Texts
 from packhunt.bags.definitions import ENCODINGS
 from packhunt.bags.storage.base import Channel
-from packhunt.core.messages import WATCHDOG_FRAME, decode
+from packhunt.core.messages import WATCHDOG_FRAME, Search, decode
 from packhunt.messages import HuntState, Truth
 
 Columns = dict[str, NDArray[Any]]
@@ -199,6 +200,10 @@ class _Report(TypedDict):
     needs: _Needs
     ruling: str
     reason: str
+    search: NotRequired[Search | None]
+
+
+_NO_SEARCH, _NOWHERE = Search(), complex(math.nan, math.nan)
 
 
 @cache
@@ -208,7 +213,7 @@ def _report_decoder() -> Callable[[bytes], _Report]:
 
 def _report(text: bytes, words: Words) -> tuple[Any, ...]:
     report = _report_decoder()(text)
-    pose = report["pose"]
+    pose, (seen, _, belief) = report["pose"], report.get("search") or _NO_SEARCH
     return (
         report["time_s"],
         words[report["name"]],
@@ -217,6 +222,8 @@ def _report(text: bytes, words: Words) -> tuple[Any, ...]:
         report["state"] != "ready",
         report["needs"].get("safety", 0.0) > 0,
         complex(pose[0], pose[1]) if pose else math.nan,
+        complex(*seen[0].at_m) if seen and seen[0].moved else _NOWHERE,
+        words[json.dumps(belief)] if belief else -1,
     )
 
 
@@ -263,6 +270,7 @@ def _truth(fields: Fields, _: Words) -> Columns:
 
 
 _REPORT = {"name": "i4", "ruling": "i4", "reason": "i4", "halted": "?", "slowed": "?", "at_m": "c8"}
+_REPORT |= {"seen_m": "c8", "belief": "i4"}
 _HUNT = {"number": "f8", "phase": "i4", "loose": "i4", "captured": "i4"}
 _HUNT |= {"judged": "?", "opening": "?"}
 _PLANAR = Kind("pose", ("x", "y", "theta"), _planar_pose)
@@ -289,6 +297,7 @@ BY_TYPE = {
 NEEDS = Kind("needs", (), _needs)
 BY_TOPIC = {
     "/team": _json("team", _report, _REPORT),
+    "/team_prey": _json("team_prey", _report, _REPORT),
     "/hunt": _json("hunt", _hunt, _HUNT),
     "/truth": Kind("truth", ("data",), _truth),
 }

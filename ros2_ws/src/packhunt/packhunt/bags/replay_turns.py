@@ -16,6 +16,7 @@ from packhunt.scenario.pursuit import PursuitScenario, Robot
 KINDS = (*from_ros.READERS, "/hunt", "/team", "report", "cmd_vel_wanted", "cmd_vel")
 WIRED = ("odom", "scan", "battery_state", "pose", "cmd_vel")
 """These have whatever names the scenario gives them."""
+OWN = ("bumper", "fallen", "fault", "watchdog", "cmd_vel_wanted", "initialpose")
 # Longer than any two processes' messages are out of order in a bag.
 SHUFFLED_S = 1.0
 
@@ -53,9 +54,12 @@ class Turns:
             "/hunt": ("/hunt", None),
             scenario.gamepad.full_topic: ("joy", None),
         }
+        if scenario.prey_is_hidden:  # A predator takes no more from these than from its own.
+            self._routes["/team_prey"] = self._routes["/team"]
+            self._routes["/hunt_prey"] = self._routes.pop("/hunt")
         for robot in robots:
             self._routes |= {robot.topic(kind): (kind, robot.name) for kind in WIRED}
-            for kind in ("bumper", "fallen", "fault", "watchdog", "cmd_vel_wanted"):
+            for kind in OWN:
                 self._routes[f"/{robot.name}/{kind}"] = kind, robot.name
 
     def __iter__(self) -> Iterator[Turn]:

@@ -66,7 +66,7 @@ class Search(NamedTuple):
 
     seen: tuple[Seen, ...] = ()
     goal_m: Point | None = None
-    """Where it is going to look."""
+    """Where it takes that to be, or else is going to look."""
     belief: Shades | None = None
     """For people. One robot sends its own, once a second."""
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from falcon_pkg.game import Outcome
-from packhunt.core.messages import Arming
+from packhunt.core.messages import Arming, Search
 from packhunt.hunt.capture import Disc
 from packhunt.hunt.results import HuntResult
 from packhunt.messages import HuntState, Incident, Truth
@@ -140,7 +140,7 @@ class Referee:
 
     def _start(self, truth: Truth) -> None:
         state, self._began_s, self._outcomes = self.state, truth.time_s, []
-        self._driven_s = 0.0
+        self._driven_s, self._neighbours.belief = 0.0, None
         state.phase, state.loose, state.captured = "running", tuple(self._prey), ()
         state.placed_at = ()
         state.epoch_s = truth.time_s if state.epoch_s is None else state.epoch_s
@@ -158,6 +158,10 @@ class Referee:
         due = result.duration_s >= len(result.track) * TRACK_PERIOD_S
         if self._keep_tracks and (due or not state.loose):
             result.track.append((result.duration_s, truth.poses))
+            if self._scenario.prey_is_hidden:
+                reports = self._neighbours.team(truth.time_s).by_name.values()
+                seen = [one for report in reports if report.search for one in report.search.seen]
+                result.searches.append(Search(tuple(seen), None, self._neighbours.belief))
         if not state.loose:
             state.phase, self._ended_s = "over", truth.time_s
             misses = [outcome for outcome in self._outcomes if outcome != "captured"]

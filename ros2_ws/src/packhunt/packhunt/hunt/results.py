@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from falcon_pkg.game import Outcome
+from packhunt.core.messages import Search
 from packhunt.messages import Incident
 from packhunt.readings import Pose
 
@@ -31,6 +32,8 @@ class HuntResult:
     """The first few."""
     track: list[tuple[float, list[Pose]]] = field(default_factory=list)
     """Seconds into the hunt, and every robot's true pose."""
+    searches: list[Search] = field(default_factory=list)
+    """Where the prey is hidden, for each of those: all that the pack saw, and its belief."""
 
     def __str__(self) -> str:
         return "".join(f"UNSAFE: {incident}.\n" for incident in self.incidents) + (

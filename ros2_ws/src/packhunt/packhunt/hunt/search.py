@@ -72,7 +72,9 @@ class Searcher:
         shades = None
         if now_s - self._shown_s >= PLAN_PERIOD_S and self._name == min(team.by_name, default=""):
             self._shown_s, shades = now_s, self.belief.shades()
-        return Search(self._tracks.told(now_s), None if self.prey else self.goal_m, shades)
+        return Search(
+            self._tracks.told(now_s), self.prey.position_m if self.prey else self.goal_m, shades
+        )
 
     def plan(self, here_m: Point, team: Team, now_s: float, paced_s: float) -> Point:
         """Where to look next."""

@@ -142,14 +142,15 @@ class Matcher:
         self._fitter, self._covariance = Fitter(surfaces), np.zeros((3, 3))
         self._drift = bound(_drift, self._covariance)
         self._at: Pose | None = ORIGIN
-        self._strikes, self._scans, self._scatter_m = 0, 0, 0.0
+        self._strikes, self._scans, self._scatter_m, self._is_rough = 0, 0, 0.0, False
 
     def place(self, pose: Pose, at: Pose | None, vouched: bool = True) -> None:
         """`at` is on the trail; None if it stays put until the next scan.
 
         Unless someone vouches for the pose, a scan must prove it.
         """
-        self.pose, self._at, self.fault = pose, at, UNCHECKED
+        self.pose, self._at, self._is_rough = pose, at, True
+        self.fault = None if vouched else UNCHECKED
         self._covariance[:] = np.diag([PLACED_M**2, PLACED_M**2, PLACED_RAD**2])
         self._strikes = STRIKES - 1 if vouched else STRIKES
         self.doubt_m = SIGMAS * PLACED_M if vouched else ANYWHERE_M
@@ -168,8 +169,8 @@ class Matcher:
         slack_rad = 0.02 + 0.1 * abs(wrap(guess[2] - before[2])) + min(covariance[2, 2] ** 0.5, 0.2)
         match = self._fitter.near(beams, at, guess, slack_m, slack_rad)
         was_lost, self._scans = self._strikes >= STRIKES or self.fault == ADRIFT, self._scans + 1
-        if self.fault == UNCHECKED:
-            searches = not match.is_close
+        if self._is_rough:
+            searches, self._is_rough = not match.is_close, False
         elif was_lost:
             searches = deviation_m < LOST_M and self._scans % RETRY_SCANS == 0
         else:

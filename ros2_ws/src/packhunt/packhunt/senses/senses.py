@@ -118,7 +118,8 @@ class Senses:
         if fault := pose_fault(fix, self._member, self._floor):
             self.matcher.refuse(f"its initial pose was refused: {fault[0]}")
         else:
-            self.place(fix.pose)
+            self.matcher.place(fix.pose, None)
+            self._take_match(self.matcher)
 
     def on_fix(self, fix: Fix, now_s: float) -> None:
         pose = fix.pose

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from packhunt.core.messages import Report, Sighting
+from packhunt.core.messages import Report, Shades, Sighting
 from packhunt.core.shapes import RADIUS, X, Y
 from packhunt.readings import Point, Pose
 from packhunt.scenario.fleet import Fleet
@@ -81,6 +81,8 @@ class Neighbours:
         """As of the last call to `team`. A robot's are at twice its index, and the next.
         Any beyond those are for what its own lidar shows."""
         self.discs[:, [X, Y]] = NOWHERE_M
+        self.belief: Shades | None = None
+        """The last that anyone sent."""
         self._cells: Any = self.discs.data  # Python writes single numbers sooner by this.
         self._timeout_s, self._unknown_delay_s = safety.peer_timeout_s, fleet.timing.tracker_skew_s
         lag_s = max(safety.lag_s(member.body) for member in members)
@@ -98,6 +100,8 @@ class Neighbours:
             return
         self._reports[index], self._heard_s[index], self._settled_s = report, now_s, math.nan
         sent_s = now_s - self._clocks[index].age_s(report.time_s, now_s)
+        if report.search and report.search.belief:
+            self.belief = report.search.belief
         if report.pose is not None:
             doubt_m = report.doubt_m
             if report.pose_doubted and not (doubt_m or report.other_m):  # As version 1 put it.

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from packhunt.core.messages import Report
+from packhunt.core.messages import Report, Shades
 from packhunt.hunt.capture import FourSides
 from packhunt.messages import HuntState, Truth
 from packhunt.readings import Point, Pose, all_finite
@@ -24,7 +24,7 @@ from packhunt.view.solids import (
     standing_solids,
 )
 
-SILENT_S = 1.0
+SILENT_S, BELIEF_S = 1.0, 5.0
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,7 @@ class Frame:
     scene: int
     """Changes when the robots are put down somewhere else."""
     figures: list[Figure] = field(default_factory=list)
+    belief: Shades | None = None
 
 
 class Board(ABC):
@@ -92,10 +93,13 @@ class Board(ABC):
         self._cast = {figure.name: figure for figure in cast}
         self._reports: dict[str, tuple[Report, float] | None] = dict.fromkeys(self._cast)
         self._hunt: HuntState | None = None
+        self._belief: tuple[Shades | None, float] = None, -math.inf
 
     def on_report(self, report: Report, now_s: float) -> None:
         if report.name in self._reports:
             self._reports[report.name] = report, now_s
+            if report.search and report.search.belief:
+                self._belief = report.search.belief, now_s
 
     def on_hunt(self, state: HuntState) -> None:
         self._hunt = state
@@ -118,7 +122,9 @@ class Board(ABC):
         captured = hunt.captured if hunt.phase != "placing" else ()
         status = f"{self.round_name} {hunt.number + 1}: {phase}"
         status += f", {', '.join(captured)} captured" if captured else ""
-        return Frame(status, 2 * hunt.number + (hunt.phase != "placing"), figures)
+        belief, heard_s = self._belief
+        belief = belief if hunt.phase == "running" and now_s - heard_s < BELIEF_S else None
+        return Frame(status, 2 * hunt.number + (hunt.phase != "placing"), figures, belief)
 
     @abstractmethod
     def _embody(self, figures: list[Figure]) -> None:
@@ -154,6 +160,8 @@ class PursuitBoard(Board):
 
     def _goal_m(self, report: Report, poses: Mapping[str, Pose]) -> Point | None:
         claim = report.claim
+        if report.search and claim.target:
+            return report.search.goal_m
         if claim.role is not None and (prey := poses.get(claim.target or "")):
             rule = self._capture
             return rule.side_m(prey[:2], claim.role) if isinstance(rule, FourSides) else prey[:2]

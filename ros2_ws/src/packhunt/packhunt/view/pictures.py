@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from packhunt.core.files import replacing
+from packhunt.core.messages import Search
 from packhunt.hunt.capture import FourSides
 from packhunt.hunt.results import HuntResult
 from packhunt.readings import Floats, Point
@@ -35,7 +36,9 @@ def draw(scenario: PursuitScenario, result: HuntResult, folder: Path) -> list[Pa
         scene.frame(len(result.track) - 1).save(draft)
     scene = _Scene(scenario, result, dpi=72)
     steps = np.linspace(0, len(result.track) - 1, min(len(result.track), MAX_FRAMES))
-    palette = scene.frame(len(result.track) - 1).quantize(64, Image.Quantize.MAXCOVERAGE)
+    # The belief has most of its shades early on.
+    both = np.vstack([np.asarray(scene.frame(round(n))) for n in (steps[:3][-1], steps[-1])])
+    palette = Image.fromarray(both).quantize(64, Image.Quantize.MAXCOVERAGE)
     frames = [
         scene.frame(round(step)).quantize(palette=palette, dither=Image.Dither.NONE)
         for step in steps
@@ -97,6 +100,8 @@ class _Scene:
     def frame(self, step: int, ended: bool = True) -> Image.Image:
         axes, result = self._axes, self._result
         before = set(axes.get_children())
+        if result.searches:
+            _draw_search(axes, result.searches[step])
         for index, robot in enumerate(self._scenario.robots):
             xs, ys, yaws = self._poses[: step + 1, index].T
             x, y, radius_m = xs[-1], ys[-1], robot.body.radius_m
@@ -121,6 +126,21 @@ class _Scene:
         return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
 
 
+def _draw_search(axes: Axes, search: Search) -> None:
+    """The belief, and a ring for each track: dashed until it has been seen to move."""
+    if search.belief and search.belief.levels:
+        corner_m, side_m, columns, digits = search.belief
+        levels = np.array(list(digits), int)
+        rows_and_columns = np.transpose(np.divmod(np.arange(len(levels)), columns))
+        middles_m = corner_m + (rows_and_columns[:, ::-1] + 0.5) * side_m
+        squares = _corners_m(np.hstack([middles_m, np.full_like(middles_m, side_m / 2)]))
+        shades = PolyCollection(squares, facecolors=PREY_COLOUR, alpha=levels / 25, lw=0)
+        axes.add_collection(shades, False)
+    for seen in search.seen:
+        style = "-" if seen.moved else "--"
+        axes.add_patch(Circle(seen.at_m, 0.12 + 2 * seen.doubt_m, fill=False, ls=style, zorder=5))
+
+
 def _rings(scenario: PursuitScenario, prey_m: Point, radius_m: float) -> list[tuple[Point, float]]:
     """Where predators must be."""
     if isinstance(rule := scenario.rule, FourSides):
@@ -128,9 +148,12 @@ def _rings(scenario: PursuitScenario, prey_m: Point, radius_m: float) -> list[tu
     return [(prey_m, radius_m + rule.within_m)]
 
 
+def _corners_m(boxes: Floats) -> list[Floats]:
+    return list(boxes[:, None, :2] + boxes[:, None, 2:4] * [(-1, -1), (1, -1), (1, 1), (-1, 1)])
+
+
 def _draw_boxes(axes: Axes, boxes: Floats, colour: str) -> None:
-    corners_m = boxes[:, None, :2] + boxes[:, None, 2:4] * [(-1, -1), (1, -1), (1, 1), (-1, 1)]
-    axes.add_collection(PolyCollection(list(corners_m), color=colour, lw=0.3, zorder=1.5), False)
+    axes.add_collection(PolyCollection(_corners_m(boxes), color=colour, lw=0.3, zorder=1.5), False)
 
 
 def _draw_field(axes: Axes, arena: Arena) -> None:

@@ -12,6 +12,7 @@ from packhunt.bags.analysis import hunts, proximity, robots, stops
 from packhunt.bags.analysis.figures import Summary, plain
 from packhunt.bags.analysis.findings import findings
 from packhunt.bags.analysis.members import find_robots, likely_arena
+from packhunt.bags.analysis.search import SearchTrace, search_of
 from packhunt.bags.analysis.series import Series
 from packhunt.bags.analysis.topics import topic_figures
 from packhunt.bags.manifest import ArenaFacts
@@ -27,6 +28,7 @@ class Analysis:
     """The series behind each robot's figures."""
     encirclement: Series | None
     arena: ArenaFacts | None
+    search: SearchTrace | None = None
 
     def at(self, time_s: float) -> dict[str, dict[str, Any]]:
         """What each robot was doing at a moment, and why."""
@@ -91,4 +93,4 @@ def _analyse(name: str, recording: Recording) -> Analysis:
         summary.contacts = int(truth["contacts"][-1])
         summary.min_gap_m = float(judged.values.min()) if len(judged.values) else None
     summary.findings = findings(summary, traces, recording)
-    return Analysis(summary, traces, ring, arena)
+    return Analysis(summary, traces, ring, arena, search_of(recording))

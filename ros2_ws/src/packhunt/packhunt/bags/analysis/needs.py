@@ -35,9 +35,11 @@ class Spell(NamedTuple):
 
 def spells_of(name: str, own: Topic | None, recording: Recording) -> list[Spell]:
     """From /team, which tells of every tick, or else from the robot's own `needs`."""
-    team, words, silence_s = recording.only("team"), recording.words, SILENCE_S
-    if team and name in words and (team["name"] == words.index(name)).any():
-        rows = np.flatnonzero(team["name"] == words.index(name))
+    words, silence_s = recording.words, SILENCE_S
+    word = words.index(name) if name in words else -1
+    topics = recording.of_kind("team") + recording.of_kind("team_prey")
+    if team := next((topic for topic in topics if word in topic["name"]), None):
+        rows = np.flatnonzero(team["name"] == word)
     elif own:
         team, rows, silence_s = own, np.arange(len(own.time_s)), NEEDS_SILENCE_S
     else:

@@ -15,6 +15,7 @@ from packhunt.bags import tables
 from packhunt.bags.analysis import Analysis
 from packhunt.bags.analysis.figures import plain
 from packhunt.bags.analysis.robots import Trace
+from packhunt.bags.analysis.search import SearchTrace
 from packhunt.bags.analysis.series import FRESH_S, Series
 from packhunt.readings import Floats
 
@@ -23,7 +24,7 @@ MAX_NUMBERS = 500_000
 MIN_FRAMES, MAX_FRAMES = 50, 12_000
 MIN_STEP_S, MAX_STEP_S = 0.005, 0.05
 MAX_SPELLS = 20_000
-MAX_ROWS = 300
+MAX_ROWS, MAX_BELIEFS = 300, 1500
 # However coarse the sampling, a close call must show.
 KEEP_LEAST = ("gap_m", "lidar_m", "height_m")
 SCRIPTS = ("canvas.js", "map.js", "plots.js", "page.js")
@@ -77,11 +78,22 @@ def _bag(analysis: Analysis, share: float) -> dict[str, Any]:
         ],
         "arena": plain(analysis.arena),
         "encirclement": ring and _sampled(ring, grid_s, step_s),
+        "search": analysis.search and _search(analysis.search, grid_s, step_s, share),
         "robots": [
             {"name": name, "role": summary.robots[name].role}
             | _robot(trace, grid_s, step_s, most_spells)
             for name, trace in traces.items()
         ],
+    }
+
+
+def _search(search: SearchTrace, grid_s: Floats, step_s: float, share: float) -> dict[str, Any]:
+    return {
+        "beliefs": search.beliefs[:: math.ceil(len(search.beliefs) / (share * MAX_BELIEFS))],
+        "seen_m": {
+            name: [_sampled(series, grid_s, step_s) for series in pair]
+            for name, pair in search.seen_m.items()
+        },
     }
 
 

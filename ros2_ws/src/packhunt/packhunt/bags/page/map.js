@@ -34,6 +34,9 @@ function drawMap(canvas, { bag, robot: chosen, time_s, from_s, to_s }) {
     [-1, 1].map((side) => (low + high + (side * pixels) / scale) / 2);
   if (arena) drawFloor(pen, at, xs, ys);
   else drawFloor(pen, at, around(xs, width - 2 * MAP_MARGIN), around(ys, height - MAP_MARGIN));
+  const belief = arena && bag.search?.beliefs.findLast(([at_s]) => at_s <= time_s);
+  const hunting = bag.rounds.some(([, start_s, end_s]) => start_s <= belief?.[0] && time_s <= end_s);
+  if (belief && hunting) drawBelief(pen, at, scale, belief[1]);
   if (arena) drawArena(pen, at, scale, arena);
   else label(pen, `frame: ${frame}`, width - MAP_MARGIN - 6, 20, "right");
 
@@ -57,6 +60,12 @@ function drawMap(canvas, { bag, robot: chosen, time_s, from_s, to_s }) {
       robot.colour,
       robot === chosen ? 2.5 : 1.5,
     );
+  }
+  for (const robot of arena ? robots : []) {
+    const [x_m, y_m] = (bag.search?.seen_m[robot.name] ?? []).map((series) => series[now]);
+    if ((x_m ?? null) === null || !place(robot, now)) continue;
+    stroke(pen, [place(robot, now), at(x_m, y_m)], robot.colour, 1, [1, 3]);
+    disc(pen, ...at(x_m, y_m), 0.22 * scale, `${robot.colour}44`);
   }
   const shown = robots.filter((robot) => place(robot, now));
   const prey = shown.filter((robot) => robot.role === "prey");
@@ -96,6 +105,16 @@ function drawMap(canvas, { bag, robot: chosen, time_s, from_s, to_s }) {
       INK,
     );
   }
+}
+
+function drawBelief(pen, at, scale, [[x_m, y_m], side_m, columns, levels]) {
+  pen.fillStyle = PREY;
+  [...levels].forEach((level, n) => {
+    const corner = at(x_m + (n % columns) * side_m, y_m + (Math.floor(n / columns) + 1) * side_m);
+    pen.globalAlpha = level / 25;
+    pen.fillRect(...corner, side_m * scale, side_m * scale);
+  });
+  pen.globalAlpha = 1;
 }
 
 function drawFloor(pen, at, xs, ys) {

@@ -9,6 +9,13 @@ const LABEL_ABOVE_M = 0.25;
 const LABEL_PX = 19;
 const FEW_ROBOTS = 8;
 const GROUND_M = 60;
+const TRACK_M = 0.1;
+const BELIEF = "#d55e00";
+
+const ring = ([x_m, y_m], radius_m) => [...Array(33).keys()].map((step) => [
+  x_m + radius_m * Math.cos(Math.PI * step / 16),
+  y_m + radius_m * Math.sin(Math.PI * step / 16),
+]);
 
 export class Scene {
   constructor(stage, solids, overlay, follow) {
@@ -68,9 +75,34 @@ export class Scene {
     };
     this.pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     this.pen.clearRect(0, 0, width, height);
+    if (this.frame.belief) this.drawBelief(this.frame.belief, project);
+    for (const figure of this.frame.figures) this.drawTracks(figure, project);
     if (stage.size_m) for (const figure of figures) this.drawOnFloor(figure, project);
     const taken = [];
     for (const figure of figures) this.drawLabel(figure, project, taken);
+  }
+
+  trace(points_m, project) {
+    this.pen.beginPath();
+    for (const point of points_m.map(project)) if (point) this.pen.lineTo(...point);
+  }
+
+  drawBelief([[x_m, y_m], side_m, columns, levels], project) {
+    [...levels].forEach((level, n) => {
+      const [column, row] = [n % columns, Math.floor(n / columns)];
+      const corners = [[0, 0], [1, 0], [1, 1], [0, 1]];
+      this.trace(corners.map(([u, v]) => [x_m + (column + u) * side_m, y_m + (row + v) * side_m]), project);
+      Object.assign(this.pen, { fillStyle: BELIEF, globalAlpha: level / 30 }).fill();
+    });
+  }
+
+  // A ring for each thing that its lidar follows: dashed until that has been seen to move.
+  drawTracks({ colour, report, silent_s }, project) {
+    for (const [at_m, , doubt_m, , moved] of (silent_s === null && report?.search?.[0]) || []) {
+      this.trace(ring(at_m, TRACK_M + 2 * doubt_m), project);
+      this.pen.setLineDash(moved ? [] : [3, 3]);
+      Object.assign(this.pen, { strokeStyle: colour, lineWidth: 2, globalAlpha: 0.9 }).stroke();
+    }
   }
 
   drawOnFloor({ name, colour, body, goal_m }, project) {
@@ -78,19 +110,13 @@ export class Scene {
     const stroke = (points_m, pixels, dashes) => {
       Object.assign(pen, { strokeStyle: colour, lineWidth: pixels, lineJoin: "round", globalAlpha: 0.5 });
       pen.setLineDash(dashes);
-      pen.beginPath();
-      for (const point of points_m.map(project)) if (point) pen.lineTo(...point);
+      this.trace(points_m, project);
       pen.stroke();
     };
     stroke(this.trails.get(name), 2.5, []);
     if (!goal_m) return;
-    const radius_m = this.stage.cell_m / 2;
-    const ring_m = [...Array(33).keys()].map((step) => [
-      goal_m[0] + radius_m * Math.cos(Math.PI * step / 16),
-      goal_m[1] + radius_m * Math.sin(Math.PI * step / 16),
-    ]);
     stroke([body.at_m.slice(0, 2), goal_m], 1.2, [3, 5]);
-    stroke(ring_m, 1.5, []);
+    stroke(ring(goal_m, this.stage.cell_m / 2), 1.5, []);
   }
 
   drawLabel({ name, colour, body: { at_m: [x, y, z] }, report, silent_s }, project, taken) {
