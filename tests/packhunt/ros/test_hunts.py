@@ -148,3 +148,39 @@ def test_a_hunt_on_a_map_publishes_it_and_its_bag_carries_it_and_teaches(start, 
     assert replay(tmp_path / "bag", "house").differences == []
     moves = learn_tactics_from_bag(TacticsTeam(), tmp_path / "bag").moves
     assert moves == pytest.approx(4 * figures["mean_capture_s"] / 3, abs=4.5)
+
+
+def test_a_search_on_the_graph_tells_no_predator_where_the_prey_is(start, probe_in, tmp_path):
+    from packhunt.bags.analysis import analyse
+    from packhunt.bags.page import page
+    from packhunt.bags.reader import Bag
+    from packhunt.bags.replay import replay
+
+    graph = start("search --record bag --json --seed 3")
+    probe, ours = probe_in(graph.domain_id), {"supervisor", "predator", "watchdog"}
+    node, wolves, heard = probe.node, [f"/wolf{n}" for n in range(1, 5)], set()
+    expected = {(name, wolf) for name in ours for wolf in wolves}
+    probe.wait_for(lambda: expected <= set(node.get_node_names_and_namespaces()))
+    probe.spin(2)
+    for name, wolf in expected:
+        topics = node.get_subscriber_names_and_types_by_node(name, wolf)
+        heard |= {topic.replace(f"{wolf}/", "") for topic, _ in topics}
+    assert {topic for topic in heard if "/" in topic} == {
+        *("/clock", "/team", "/hunt", "/estop", "/estop_reset")
+    }
+    assert "scan" in heard and "pose" not in heard
+
+    status, stdout, stderr = graph.finish()
+    figures = json.loads(stdout)
+    assert (status, figures["captured"], figures["contacts"]) == (0, 1, 0), stderr
+    said = {"/team": [], "/hunt": [], "/hunt_prey": []}
+    for message in Bag(tmp_path / "bag").messages(said):
+        said[message.topic].append(json.loads(message.decode().data))
+    assert "rabbit" not in {report["name"] for report in said["/team"]}
+    assert "rabbit" not in str([report["relayed"] for report in said["/team"]])
+    for topic, shown in (("/hunt", False), ("/hunt_prey", True)):
+        assert {bool(s["placed_at"][-1]) for s in said[topic] if s["placed_at"]} == {shown}
+    analysis = analyse(tmp_path / "bag")
+    assert len(analysis.search.beliefs) >= figures["mean_capture_s"] - 2
+    assert "fleeing" in page([analysis]) and "searching for rabbit" in page([analysis])
+    assert replay(tmp_path / "bag", "search").differences == []

@@ -1,7 +1,7 @@
 """Where a prey that is out of sight may be: a probability for each node of the roadmap.
 
 It spreads at the prey's speed, rather away from the predators, and is cleared where they look
-(after Hollinger et al. 2009).
+(after Hollinger et al. 2009). A part of it rests, since not every prey runs.
 """
 
 import math
@@ -24,6 +24,7 @@ OVERLOOKED = 0.15
 # So much is strewn over all the floor each second, since any of this may be wrong.
 STREWN_PER_S = 0.002
 SHYNESS = 2.0
+SETTLES_PER_S, STIRS_PER_S = 0.03, 0.03
 SHADED_SQUARES, LEAST_SQUARE_M = 900, 0.4
 
 _VIEWS = WeakKeyDictionary[Ground, csr_matrix]()
@@ -43,17 +44,22 @@ class Belief:
         self._even = np.zeros(len(routes.places_m))
         self._even[ground.nodes] = routes.areas_m2[ground.nodes]
         self._even /= self._even.sum()
-        self.chances = self._even.copy()
+        self.forget()
         edges = routes.roadmap.graph.tocoo()
         self._from, self._to, self._steps_m = edges.row, edges.col, edges.data.astype(float)
         self._speed_mps = scenario.speed_limit_mps(scenario.prey[0])
 
     def forget(self) -> None:
-        self.chances = self._even.copy()
+        self._both = np.array([self._even, self._even]) / 2
+        """Of a prey that runs, and of one that rests."""
+
+    @property
+    def chances(self) -> Floats:
+        return self._both[0] + self._both[1]
 
     def find(self, at_m: Point) -> None:
-        self.chances[:] = 0.0
-        self.chances[self.node(at_m)] = 1.0
+        self._both[:] = 0.0
+        self._both[0, self.node(at_m)] = 1.0
 
     def node(self, at_m: Point) -> int:
         return self._routes.node(at_m, self._ground.region)
@@ -62,7 +68,7 @@ class Belief:
         return self.views.indices[self.views.indptr[node] : self.views.indptr[node + 1]]
 
     def advance(self, seconds: float, predators_m: Sequence[Point], blind: Sequence[bool]) -> None:
-        nodes, count = list(map(self.node, predators_m)), len(self.chances)
+        nodes, count = list(map(self.node, predators_m)), len(self._even)
         away_m = np.minimum(self._routes.table_m[nodes].min(axis=0, initial=np.inf), 1e4)
         liking = np.exp(SHYNESS * (away_m[self._to] - away_m[self._from]) / self._steps_m)
         # At full speed, a step takes as long as the mean of those that it would choose.
@@ -70,15 +76,17 @@ class Belief:
         leaving = np.bincount(self._from, rates, count)
         parts = math.ceil(self._speed_mps * seconds * np.median(leaving[self._ground.nodes]) + 1e-9)
         way_m = np.minimum(self._speed_mps * seconds / parts, 1 / (leaving + 1e-9))
+        running, resting = both = self._both
         for _ in range(parts):
-            going = self.chances * way_m
-            self.chances += (
-                np.bincount(self._to, going[self._from] * rates, count) - going * leaving
-            )
+            going = running * way_m
+            running += np.bincount(self._to, going[self._from] * rates, count) - going * leaving
+        settling = seconds * (SETTLES_PER_S * running - STIRS_PER_S * resting)
+        running -= settling
+        resting += settling
         for node, is_blind in zip(nodes, blind, strict=True):
-            self.chances[self.seen_from(node)] *= 1.0 if is_blind else OVERLOOKED**seconds
-        self.chances = self.chances.clip(0) + STREWN_PER_S * seconds * self._even
-        self.chances /= self.chances.sum()
+            both[:, self.seen_from(node)] *= 1.0 if is_blind else OVERLOOKED**seconds
+        both = both.clip(0) + STREWN_PER_S / 2 * seconds * self._even
+        self._both = both / both.sum()
 
     def shades(self) -> Shades:
         places_m: Floats = self._routes.places_m[self._ground.nodes]

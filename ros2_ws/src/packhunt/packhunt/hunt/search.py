@@ -7,7 +7,8 @@ import numpy as np
 
 from packhunt.core.messages import Report, Search
 from packhunt.hunt.belief import Belief
-from packhunt.hunt.quarry import COAST_S, Quarry, Sight
+from packhunt.hunt.quarry import COAST_S, Quarry
+from packhunt.hunt.suspects import Suspects
 from packhunt.hunt.tracks import Tracks
 from packhunt.needs.progress import Progress
 from packhunt.needs.supervisor import Supervisor
@@ -20,12 +21,9 @@ FUSE_PERIOD_S, BELIEF_PERIOD_S, PLAN_PERIOD_S = 0.1, 0.5, 1.0
 NEARNESS_M, LOYALTY = 2.5, 1.3
 TAKEN = 0.1
 """What is left of the belief that a teammate is on its way to see."""
-# It goes on hunting where the prey probably is, while that much of the belief is this near it.
-LIKELY, LIKELY_M = 0.5, 1.5
+# A prey that was lately seen is hunted where it probably is, if so much belief is that near it.
+LIKELY, LIKELY_M, WARM_S = 0.5, 1.5, 20.0
 ARRIVED_M, HELD_UP_S, SHUNNED_S = 0.3, 12.0, 60.0
-# After this share of the time allowed with no sight of the prey, what has the prey's size is
-# tried, though it has never moved; each for at most so long.
-PATIENCE, TRIED_S, SAME_THING_M = 0.25, 45.0, 0.2
 
 
 class Searcher:
@@ -41,7 +39,7 @@ class Searcher:
         self._tracks = Tracks(fleet, member, prey, neighbours)
         self.quarry, self.belief = Quarry(neighbours, prey.body.top_speed_mps), Belief(scenario)
         self._ground, self._patrols = scenario.ground, scenario.search == "patrol"
-        self._patience_s, self._rng = PATIENCE * scenario.limit_s, Random(f"{seed} {member.name}")
+        self._scenario, self._rng = scenario, Random(f"{seed} {member.name}")
         self._progress = Progress(ARRIVED_M)
         self.begin(-math.inf)
 
@@ -52,7 +50,7 @@ class Searcher:
         self._began_s = self._believed_s = now_s
         self._fused_s = self._planned_s = self._shown_s = -math.inf
         self._guess_m: Point | None = None
-        self._tried: list[tuple[Point, float]] = []
+        self._suspects = Suspects(self._scenario)
         self._shunned_s = np.full(len(self.belief.chances), -math.inf)
 
     def look(self, team: Team, hunting: bool, now_s: float) -> Search:
@@ -68,7 +66,7 @@ class Searcher:
             self.quarry.update(now_s)
             if not 0 <= now_s - self._believed_s < BELIEF_PERIOD_S - 1e-6:
                 self._believe(team, now_s)
-            self.prey = self._guess(now_s)
+            self.prey = self._guess(team, now_s)
         shades = None
         if now_s - self._shown_s >= PLAN_PERIOD_S and self._name == min(team.by_name, default=""):
             self._shown_s, shades = now_s, self.belief.shades()
@@ -121,30 +119,21 @@ class Searcher:
             seconds, [r.position_m for r in reports], [r.state != "ready" for r in reports]
         )
         near = routes.table_m[belief.chances.argmax()] < LIKELY_M
-        self._guess_m = None
-        if (share := belief.chances[near].sum()) > LIKELY and not self._patrols:
+        self._guess_m, is_warm = None, not self._patrols and self.quarry.seen_m(now_s, WARM_S)
+        if (share := belief.chances[near].sum()) > LIKELY and is_warm:
             middle_m = belief.chances[near] @ routes.places_m[near] / share
             places_m = routes.places_m[near]
             self._guess_m = tuple(places_m[np.hypot(*(places_m - middle_m).T).argmin()].tolist())
 
-    def _guess(self, now_s: float) -> Report | None:
+    def _guess(self, team: Team, now_s: float) -> Report | None:
         last, (x_mps, y_mps) = self.quarry.last, (0.0, 0.0)
         seen_m = self.quarry.seen_m(now_s, COAST_S)
         self.is_seen = seen_m is not None
         if seen_m and last:
             x_mps, y_mps = last.velocity_mps
-        if not (at_m := seen_m or self._suspect_m(last, now_s) or self._guess_m):
+        self._suspects.note(self.quarry.standing)
+        unseen_s = now_s - (last.seen_s if last else self._began_s)
+        if not (at_m := seen_m or self._guess_m or self._suspects.next_m(team, unseen_s, now_s)):
             return None
         pose, twist = Pose(*at_m, math.atan2(y_mps, x_mps)), Twist(math.hypot(x_mps, y_mps), 0.0)
         return Report(self._prey_name, now_s, "ready", pose, twist=twist)
-
-    def _suspect_m(self, last: Sight | None, now_s: float) -> Point | None:
-        """A prey that never stirs looks just like a post."""
-        if self._tried and now_s - self._tried[-1][1] < TRIED_S:
-            return self._tried[-1][0]
-        if now_s - (last.seen_s if last else self._began_s) > self._patience_s:
-            for at_m in sorted(self.quarry.standing):
-                if all(math.dist(at_m, tried_m) > SAME_THING_M for tried_m, _ in self._tried):
-                    self._tried.append((at_m, now_s))
-                    return at_m
-        return None
