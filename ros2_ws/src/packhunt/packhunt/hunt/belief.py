@@ -95,8 +95,10 @@ class Belief:
         side_m = round(max(LEAST_SQUARE_M, spacing_m, (size_m.prod() / SHADED_SQUARES) ** 0.5), 2)
         x_m, y_m = corner_m = (places_m.min(axis=0) - side_m / 2).round(2).tolist()
         columns, rows = ((places_m - corner_m) // side_m).astype(int).T
-        squares = np.bincount(
-            rows * (columns.max() + 1) + columns, self.chances[self._ground.nodes]
+        squares, nodes = rows * (columns.max() + 1) + columns, self._ground.nodes
+        areas = np.bincount(squares, np.maximum(self._even[nodes], self._even.max() / 2))
+        densities = np.bincount(squares, self.chances[nodes]) / (areas + 1e-12)
+        levels = np.rint(9 * np.sqrt(densities / (densities.max() or 1.0))).astype(np.uint8) + ord(
+            "0"
         )
-        levels = np.rint(9 * np.sqrt(squares / (squares.max() or 1.0))).astype(np.uint8) + ord("0")
         return Shades((x_m, y_m), side_m, int(columns.max()) + 1, levels.tobytes().decode())

@@ -261,7 +261,8 @@ class Hunt(Mission):
     def _search(self, goal: Goal, searcher: "Searcher", pose: Pose, team: Team) -> str:
         if searcher.prey:
             words = self._hunt(goal, searcher.prey, pose, team)
-            return words if searcher.is_seen else f"{words}, though it is out of sight"
+            unseen = goal.via_m is not None and not searcher.is_seen
+            return f"{words}, out of sight" if unseen else words
         if yielding := self._make_way(goal, False, pose, team):
             return yielding
         to_m = searcher.plan(pose[:2], team, goal.time_s, self._paced_s)

@@ -23,6 +23,8 @@ from packhunt.scenario.pursuit import PursuitScenario
 
 PREDATOR_COLOURS = ("#0072b2", "#009e73", "#7b4fb3", "#56b4e9")
 PREY_COLOUR = "#d55e00"
+SHADE = 0.04
+"""The opacity of each level of a belief."""
 MAX_FRAMES = 100
 FRAME_MS = 60
 LAST_FRAME_MS = 1500
@@ -36,9 +38,12 @@ def draw(scenario: PursuitScenario, result: HuntResult, folder: Path) -> list[Pa
         scene.frame(len(result.track) - 1).save(draft)
     scene = _Scene(scenario, result, dpi=72)
     steps = np.linspace(0, len(result.track) - 1, min(len(result.track), MAX_FRAMES))
-    # The belief has most of its shades early on.
-    both = np.vstack([np.asarray(scene.frame(round(n))) for n in (steps[:3][-1], steps[-1])])
-    palette = Image.fromarray(both).quantize(64, Image.Quantize.MAXCOVERAGE)
+    last = scene.frame(len(result.track) - 1)
+    white, orange = (Image.new("RGB", (9, 9), colour) for colour in ("white", PREY_COLOUR))
+    for level in range(10 * bool(result.searches)):  # By then the belief has few of its shades.
+        shade = Image.blend(white, orange, level * SHADE)
+        last.paste(shade, (9 * level, 0))
+    palette = last.quantize(128 if result.searches else 64, Image.Quantize.MAXCOVERAGE)
     frames = [
         scene.frame(round(step)).quantize(palette=palette, dither=Image.Dither.NONE)
         for step in steps
@@ -134,7 +139,7 @@ def _draw_search(axes: Axes, search: Search) -> None:
         rows_and_columns = np.transpose(np.divmod(np.arange(len(levels)), columns))
         middles_m = corner_m + (rows_and_columns[:, ::-1] + 0.5) * side_m
         squares = _corners_m(np.hstack([middles_m, np.full_like(middles_m, side_m / 2)]))
-        shades = PolyCollection(squares, facecolors=PREY_COLOUR, alpha=levels / 25, lw=0)
+        shades = PolyCollection(squares, facecolors=PREY_COLOUR, alpha=levels * SHADE, lw=0)
         axes.add_collection(shades, False)
     for seen in search.seen:
         style = "-" if seen.moved else "--"
