@@ -15,7 +15,8 @@
   <link name="base_link">
     <xacro:box kg="0.831" x="0.140" y="0.140" z="0.143" xyz="-0.032 0 0.047"/>
   </link>
-  <!-- Dynamixel XL430-W250: 61 rpm is the base's clamp, 1.4 N m its stall torque at 11.1 V. -->
-  <xacro:wheels radius_m="0.033" track_m="0.160" radps="${61 * 2 * pi / 60}" nm="1.4"/>
+  <!-- Dynamixel XL430-W250: it refuses any speed over 265 units, which 0.21 m/s just keeps to.
+       1.4 N m is its stall torque at 11.1 V. -->
+  <xacro:wheels radius_m="0.033" track_m="0.160" radps="${0.21 / 0.033}" nm="1.4"/>
   <xacro:lidar xyz="-0.032 0 0.149"/>
 </robot>

@@ -10,7 +10,8 @@
   <link name="base_link">
     <xacro:box kg="1.63" x="0.266" y="0.266" z="0.094" xyz="-0.064 0 0.024"/>
   </link>
-  <!-- Dynamixel XM430-W210: 77 rpm is the base's clamp, 2.7 N m its stall torque at 11.1 V. -->
-  <xacro:wheels radius_m="0.033" track_m="0.287" radps="${77 * 2 * pi / 60}" nm="2.7"/>
+  <!-- Dynamixel XM430-W210: it refuses any speed over 330 units, which 0.261 m/s just keeps to.
+       2.7 N m is its stall torque at 11.1 V. -->
+  <xacro:wheels radius_m="0.033" track_m="0.287" radps="${0.261 / 0.033}" nm="2.7"/>
   <xacro:lidar xyz="-0.064 0 0.099"/>
 </robot>

@@ -31,10 +31,10 @@ def locate(
     """
     from packhunt.bags import locate as locating
     from packhunt.bags.reader import Bag
+    from packhunt.core.reading import checked
+    from packhunt.core.sections import KeyProblem
     from packhunt.readings import Pose
     from packhunt.scenario.arena import Arena
-    from packhunt.scenario.base import KeyProblem
-    from packhunt.scenario.reading import checked
 
     with exit_on(InputError):
         try:

@@ -40,7 +40,7 @@ def study(
 
     Example: packhunt study pursuit-paper --only sides
     """
-    from packhunt.scenario.reading import locate
+    from packhunt.core.reading import locate
     from packhunt.study import file
     from packhunt.study import report as reports
     from packhunt.study.folder import Folder

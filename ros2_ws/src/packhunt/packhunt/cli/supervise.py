@@ -21,12 +21,12 @@ def supervise(
 
     Example: packhunt supervise --type burger
     """
+    from packhunt.core.sections import KeyProblem
     from packhunt.needs.features import load_features
     from packhunt.ros.graph.isolation import Lab, check_ros
     from packhunt.ros.graph.motors import Motors
     from packhunt.ros.graph.run import NodeProcess, Run
     from packhunt.ros.graph.runner import run_graph
-    from packhunt.scenario.base import KeyProblem
     from packhunt.scenario.hardware import resolved
     from packhunt.scenario.supervision import load_supervision
 

@@ -1,13 +1,17 @@
-"""The `<packhunt>` element: what a URDF has no words for. Every part of it is optional."""
+"""What a URDF has no words for: from a type file beside it, or a `<packhunt>` element in it."""
 
 from collections.abc import Mapping
 from typing import Annotated, Literal, TypeVar
 from xml.etree.ElementTree import Element
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-Positive = Annotated[float, Field(gt=0, le=1e6)]
-NotNegative = Annotated[float, Field(ge=0, le=1e6)]
+from packhunt.core.sections import FORMAT_VERSION, Count, Number, Section
+
+Positive = Annotated[Number, Field(gt=0, le=1e6)]
+NotNegative = Annotated[Number, Field(ge=0, le=1e6)]
+Kind = Literal["differential", "skid", "mecanum"]
+LidarModel = Literal["LDS-01", "LDS-02"]
 FOR_LEGS = ("servos", "servo", "gait")
 
 
@@ -15,7 +19,7 @@ class Part(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
 
 
-P = TypeVar("P", bound=Part)
+P = TypeVar("P", bound=BaseModel)
 
 
 def parse(kind: type[P], attributes: Mapping[str, object], *tags: str) -> P:
@@ -28,33 +32,54 @@ def parse(kind: type[P], attributes: Mapping[str, object], *tags: str) -> P:
         raise ValueError(f"<packhunt> <{where}>: {problem['msg'].lower()}") from None
 
 
-class Drive(Part):
+def _modelled(kind: object) -> object:
+    if isinstance(kind, str) and (kind := kind.strip().lower()) in UNMODELLED:
+        raise ValueError(unmodelled(kind))
+    return kind
+
+
+UNMODELLED = ("ackermann", "tricycle", "bicycle", "swerve", "omni")
+
+
+def unmodelled(kind: str, evidence: str = "") -> str:
+    name = kind.replace("ack", "Ack") + (f" ({evidence})" if evidence else "")
+    return (
+        f"its drive is {name}, which packhunt cannot model; it has differential, skid and mecanum"
+    )
+
+
+class Drive(Section):
+    kind: Annotated[Kind, BeforeValidator(_modelled)] | None = None
     left: str | None = None
     right: str | None = None
     wheel_radius_m: Positive | None = None
+    track_m: Positive | None = None
     top_speed_mps: Positive | None = None
+    top_turn_radps: Positive | None = None
+    acceleration_mps2: Positive | None = None
     ticks_per_turn: Positive | None = None
-    speed_step_mps: NotNegative = 0.01
-    # Slower than any base that we know of, since the filter relies on them.
-    response_s: Positive = 0.15
-    braking_mps2: Positive = 0.5
+    speed_step_mps: NotNegative | None = None
+    response_s: Positive | None = None
+    braking_mps2: Positive | None = None
 
 
-class Outline(Part):
+class Outline(Section):
     radius_m: Positive
     height_m: Positive
 
 
-class Scanner(Part):
-    link: str
-    beams: int = Field(default=360, ge=8, le=10_000)
-    rate_hz: Positive = 5.0
-    min_m: NotNegative = 0.12
-    max_m: Positive = 3.5
-    noise_m: NotNegative = 0.005
+class Scanner(Section):
+    link: str | None = None
+    model: LidarModel | None = None
+    beams: Annotated[Count, Field(ge=8, le=10_000)] | None = None
+    arc_deg: Annotated[Number, Field(ge=30, le=360)] | None = None
+    rate_hz: Positive | None = None
+    min_m: NotNegative | None = None
+    max_m: Positive | None = None
+    noise_m: NotNegative | None = None
 
 
-class Cells(Part):
+class Cells(Section):
     capacity_wh: Positive = 20.0
     idle_w: Positive = 4.0
     drive_w: Positive = 4.0
@@ -63,17 +88,32 @@ class Cells(Part):
     reads_full: Positive = 1.0
 
 
-class Extras(Part):
+class Extras(Section):
     drive: Drive = Drive()
     outline: Outline | None = None
-    lidar: Scanner | None = None
+    lidar: Scanner = Scanner()
     battery: Cells = Cells()
 
     @classmethod
-    def of(cls, robot: Element) -> "Extras":
-        parts = (part for part in robot.findall("packhunt/*") if part.tag not in FOR_LEGS)
-        return parse(cls, {part.tag: part.attrib for part in parts})
+    def of(cls, robot: Element, over: "Extras | None" = None) -> "Extras":
+        """Whatever `over` says comes first."""
+        parts = [part for part in robot.findall("packhunt/*") if part.tag not in FOR_LEGS]
+        data: dict[str, dict[str, object]] = {part.tag: dict(part.attrib) for part in parts}
+        said = over.model_dump(include=set(cls.model_fields), exclude_unset=True) if over else {}
+        if "model" in said.get("lidar", {}):  # The element's figures are of another lidar.
+            data["lidar"] = {"link": data.get("lidar", {}).get("link")}
+        return parse(cls, data | {tag: data.get(tag, {}) | keys for tag, keys in said.items()})
 
 
-def advice(cause: str, element: str) -> str:
-    return f"{cause}; add {element} to a <packhunt> element in <robot>"
+def _argument(value: object) -> object:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+class TypeFile(Extras):
+    """Paths count from its own folder."""
+
+    version: Count = FORMAT_VERSION
+    description: str = Field(min_length=1, max_length=1000)
+    args: dict[str, Annotated[str, BeforeValidator(_argument)]] = {}
+    packages: list[str] = Field(default=[], max_length=100)
+    controllers: str | None = Field(default=None, max_length=1000)

@@ -6,8 +6,9 @@ from xml.etree.ElementTree import Element
 
 from pydantic import Field
 
+from packhunt.description.expanding import read_xml
 from packhunt.description.extras import NotNegative, P, Part, Positive, parse
-from packhunt.description.tree import Tree, numbers, read_xml
+from packhunt.description.tree import Tree, numbers
 
 SHIPPED = {"quad": Path(__file__).parents[1] / "urdf" / "quad.urdf.xacro"}
 # The speeds in `<gait>` are this share of those that were measured.

@@ -4,9 +4,13 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
+from packhunt.description.extras import Kind, LidarModel
 from packhunt.description.legged import LeggedDescription
+from packhunt.description.links import Frames
 from packhunt.description.tree import Mass, Solid
 from packhunt.readings import Floats, Twist
+
+ALL_ROUND_RAD = math.radians(350)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +24,14 @@ class Lidar:
     min_m: float
     max_m: float
     noise_m: float
+    arc_rad: float = math.tau
+    """About its own x axis."""
+    model: LidarModel | None = None
+    """Whose driver's ways the simulator follows."""
+
+    @property
+    def sees_all_round(self) -> bool:
+        return self.arc_rad > ALL_ROUND_RAD
 
     @property
     def blind_m(self) -> float:
@@ -42,6 +54,7 @@ class RobotType:
     mass: Mass
     wheel_radius_m: float
     track_m: float
+    """Of the two-wheeled base that turns alike."""
     wheel_limit_radps: float
     response_s: float
     """The time constant with which the base follows a new speed."""
@@ -53,10 +66,16 @@ class RobotType:
     idle_w: float
     drive_w: float
     """On top of `idle_w`, with both wheels at top speed and no load."""
+    frames: Frames
     gauge: tuple[float, float] | None = None
     """The `percentage` that its maker's ROS driver gives when it is empty and when it is full.
     None if it does not measure its battery."""
+    drive: Kind = "differential"
     wheel_joints: tuple[str, ...] = ()
+    wheels_m: tuple[tuple[float, ...], ...] = ()
+    """These two go left and right by turns, from the front."""
+    ramps: tuple[float, float] = (math.inf, math.inf)
+    """How fast its controller lets the speed and the turn change, in m/s2 and rad/s2."""
     wheel_limit_nm: float = 0.0
     ticks_per_turn: float | None = None
     speed_step_mps: float = 0.0
@@ -86,6 +105,15 @@ class RobotType:
     @cached_property
     def height_m(self) -> float:
         return self.wheel_radius_m + max(s.depth_m + 2 * float(s.frame[2, 3]) for s in self.solids)
+
+    @cached_property
+    def turn_lag_s(self) -> float:
+        """For how long a turn goes on, in effect, once it is no longer wanted."""
+        return self.response_s + self.top_turn_radps / (2 * self.ramps[1])
+
+    def ramped(self, was: Twist, wanted: Twist, step_s: float) -> Twist:
+        steps = zip(was, wanted, self.ramps, strict=True)
+        return Twist(*(a + max(-most * step_s, min(b - a, most * step_s)) for a, b, most in steps))
 
     def wheel_speeds_radps(self, twist: Twist) -> tuple[float, float]:
         """Left and right."""

@@ -31,6 +31,8 @@ class Section(NamedTuple):
 @cache
 def section_of(viewer: RobotType, other: RobotType) -> Section | None:
     """None if the beams can miss it."""
+    if not (viewer.lidar and viewer.lidar.sees_all_round):
+        return None
     low_m, high_m = (height_m - other.wheel_radius_m for height_m in plane_m(viewer))
     offset_m, thinnest_m, width_m = 0.0, math.inf, 0.0
     for height_m in (low_m, (low_m + high_m) / 2, high_m):

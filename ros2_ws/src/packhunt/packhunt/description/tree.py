@@ -3,27 +3,12 @@
 import math
 from collections.abc import Iterator, Mapping
 from itertools import product
-from pathlib import Path
 from typing import NamedTuple
-from xml.etree.ElementTree import Element, fromstring
-from xml.parsers.expat import ExpatError
+from xml.etree.ElementTree import Element
 
 import numpy as np
-import xacro
 
 from packhunt.readings import Floats
-
-MAX_BYTES = 2_000_000
-
-
-def read_xml(path: Path) -> Element:
-    """With its macros expanded. Raises ValueError."""
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"a description is at most {MAX_BYTES // 10**6} MB")
-        return fromstring(xacro.process_file(str(path)).toxml())
-    except (OSError, RecursionError, ExpatError, xacro.XacroException) as error:
-        raise ValueError(str(error)) from None
 
 
 class Solid(NamedTuple):
@@ -47,6 +32,11 @@ class Solid(NamedTuple):
     def depth_m(self) -> float:
         """How far it reaches below the origin, at most."""
         own_m = self.half_m[0] if self.kind == "sphere" else abs(self.frame[2, :3]) @ self.half_m
+        if self.kind == "cylinder":
+            own_m = (
+                math.hypot(*self.frame[2, :2]) * self.half_m[0]
+                + abs(self.frame[2, 2]) * self.half_m[2]
+            )
         return float(own_m - self.frame[2, 3])
 
 
@@ -75,7 +65,7 @@ class Tree:
         ]:
             for child in ready:
                 joint = waiting.pop(child)
-                frame = self.frames[linked(joint, "parent")] @ _origin(joint)
+                frame = self.frames[linked(joint, "parent")] @ origin_of(joint)
                 if angle_rad := (angles_rad or {}).get(joint.get("name", "")):
                     frame[:3, :3] = frame[:3, :3] @ _turned(joint, angle_rad)
                 self.frames[child] = frame
@@ -94,13 +84,15 @@ class Tree:
             link = linked(joint, "parent")
         return True
 
-    def meshed_links(self) -> list[str]:
-        return [name for name, link in self.links.items() if link.findall("collision//mesh")]
+    def axis(self, link: str) -> Floats:
+        """Of its joint, in the root's frame."""
+        axis = numbers(self.joints[link].find("axis"), "xyz", 3, "1 0 0")
+        return self.frames[link][:3, :3] @ axis / (np.linalg.norm(axis) or 1.0)
 
-    def solids(self) -> Iterator[Solid]:
+    def solids(self, tag: str = "collision") -> Iterator[Solid]:
         for name, link in self.links.items():
-            for collision in link.findall("collision"):
-                frame = self.frames[name] @ _origin(collision)
+            for collision in link.findall(tag):
+                frame = self.frames[name] @ origin_of(collision)
                 for box in collision.findall("geometry/box"):
                     yield Solid(name, "box", tuple(numbers(box, "size", 3) / 2), frame)
                 for shape in collision.findall("geometry/*[@radius]"):
@@ -111,7 +103,7 @@ class Tree:
 
     def mass(self) -> Mass:
         parts = [
-            _mass(inertial, self.frames[name] @ _origin(inertial))
+            _mass(inertial, self.frames[name] @ origin_of(inertial))
             for name, link in self.links.items()
             for inertial in link.findall("inertial")
         ]
@@ -142,7 +134,16 @@ def numbers(element: Element | None, key: str, count: int = 1, default: str = ""
     raise ValueError(f'<{tag} {key}="{text[:40]}">: write {count} number{"s" * (count > 1)}')
 
 
-def _origin(element: Element) -> Floats:
+def number_in(element: Element, path: str) -> float | None:
+    """The text of an element within it, if that is a finite number."""
+    try:
+        value = float(element.findtext(path, ""))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def origin_of(element: Element) -> Floats:
     origin, frame = element.find("origin"), np.eye(4)
     rpy_rad = numbers(origin, "rpy", 3, "0 0 0")
     (cr, cp, cy), (sr, sp, sy) = np.cos(rpy_rad), np.sin(rpy_rad)

@@ -8,6 +8,7 @@ from falcon_pkg.strategies import find_strategy
 from falcon_pkg.team import SHIPPED
 from packhunt.core.errors import InputError
 from packhunt.core.files import check_folder
+from packhunt.core.sections import KeyProblem
 from packhunt.hunt.baselines import ConstantBearing, PurePursuit
 from packhunt.hunt.capture import FourSides
 from packhunt.hunt.controller import PolicyController
@@ -17,7 +18,6 @@ from packhunt.hunt.pilot import Pilot
 from packhunt.hunt.predator import Predator
 from packhunt.hunt.prey import GridPrey, Prey
 from packhunt.hunt.tactics_team import team_named
-from packhunt.scenario.base import KeyProblem
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 
 GUIDANCE_LAWS = {"pure-pursuit": PurePursuit, "constant-bearing": ConstantBearing}

@@ -32,6 +32,7 @@ class Helm(Record):
     speed_mps: float
     top_mps: float
     turn_radps: float
+    turn_radps2: float
     half_track_m: float
     margin_m: float
     least_m: float
@@ -175,7 +176,9 @@ def steer(
         return 0.0, 0.0
     h.detour_rad, error_rad = detour_rad, wrap(way_rad + detour_rad - yaw_rad)
     turn_radps = TURN_GAIN_PER_S * wrap(2 * error_rad) / 2 * min(1.0, speed_mps / CREEP_MPS)
-    turn_radps = max(-h.turn_radps, min(turn_radps, h.turn_radps))
+    # No faster than it could stop turning from in time.
+    most_radps = min(h.turn_radps, math.sqrt(h.turn_radps2 * (abs(wrap(2 * error_rad)) / 2 + 1e-9)))
+    turn_radps = max(-most_radps, min(turn_radps, most_radps))
     speed_mps *= math.cos(error_rad)
     load = (abs(speed_mps) + abs(turn_radps) * h.half_track_m) / h.top_mps
     scale = 1.0 if load < 1 else (1 - 1e-9) / load
@@ -189,6 +192,7 @@ def helm_for(scenario: PursuitScenario, robot: Robot) -> Any:
         speed_mps=scenario.speed_limit_mps(robot),
         top_mps=body.top_speed_mps,
         turn_radps=body.turn_limit_radps,
+        turn_radps2=body.ramps[1],
         half_track_m=body.track_m / 2,
         margin_m=margin_m,
         least_m=scenario.room_m(robot) + ROUTE_BERTH_M,

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from bsac_pkg import Policy
+from packhunt.core.sections import KeyProblem
 from packhunt.legs.body import Body, Trunk
 from packhunt.readings import Floats, Imu
-from packhunt.scenario.base import KeyProblem
 from packhunt.scenario.joints import JointsScenario
 
 _ROOT_SIGNALS = (

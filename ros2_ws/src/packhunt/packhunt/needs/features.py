@@ -3,11 +3,11 @@
 import runpy
 from collections.abc import Sequence
 
+from packhunt.core.reading import suggestion
+from packhunt.core.sections import KeyProblem
 from packhunt.needs.hierarchy import Feature
 from packhunt.needs.situation import Situation
-from packhunt.scenario.base import KeyProblem
 from packhunt.scenario.needs import Needs
-from packhunt.scenario.reading import suggestion
 from packhunt.senses.wheels import STUCK, WHOLE
 
 

@@ -41,6 +41,7 @@ class Limits(Record):
     turn_radps: float
     half_track_m: float
     response_s: float
+    turn_lag_s: float
     reaction_s: float
     braking_mps2: float
     margin_m: float
@@ -75,7 +76,7 @@ def filtered(
     wanted_mps, rim_mps = min(abs(speed_mps), own.speed_mps), abs(turn_radps) * own.half_track_m
     # Allow for the ground covered and the turn made since the odometry was read.
     margin_m = own.margin_m + own.speed_mps * age_s
-    doubt_rad = own.doubt_rad + abs(turning_radps) * (age_s + own.response_s)
+    doubt_rad = own.doubt_rad + abs(turning_radps) * (age_s + own.turn_lag_s)
     doubt_rad += min(rim_mps, own.top_mps) / own.half_track_m * CONTROL_PERIOD_S
     # While its two headings part, as when one wheel slips, the true one is ahead of both.
     doubt_rad += 2 * abs(wrap(pose[2] - other[2]))
@@ -111,7 +112,8 @@ def filtered(
 
 def limits_for(fleet: Fleet, member: Member) -> Any:
     body, safety, source = member.body, fleet.safety, member.pose
-    blind_m = member.lidar.blind_m if member.lidar else 0.0
+    # With a map, that would shut doors; what enters the blind zone is remembered in any case.
+    blind_m = member.lidar.blind_m if member.lidar and not source else 0.0
     return Limits.array(
         me=fleet.index[member.name],
         speed_mps=member.speed_limit_mps,
@@ -119,6 +121,7 @@ def limits_for(fleet: Fleet, member: Member) -> Any:
         turn_radps=body.turn_limit_radps,
         half_track_m=body.track_m / 2,
         response_s=body.response_s,
+        turn_lag_s=body.turn_lag_s,
         reaction_s=safety.lag_s(body),
         braking_mps2=body.braking_mps2,
         margin_m=body.radius_m + safety.clearance_m,

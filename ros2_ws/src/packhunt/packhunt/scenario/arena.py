@@ -12,11 +12,11 @@ import falcon_pkg
 from falcon_pkg.grid import MAX_FIELD_CELLS, Cell
 from packhunt.core import shapes
 from packhunt.core.errors import InputError
+from packhunt.core.sections import Count, Number, Section
 from packhunt.floor.floor import Floor
 from packhunt.floor.grid import FREE, Grid
 from packhunt.floor.routes import NO_SHAPES
 from packhunt.readings import Floats, Point
-from packhunt.scenario.base import Count, Number, Section
 from packhunt.scenario.maps import locate_map, read_map
 
 Length = Annotated[Number, Field(ge=0.02, le=1000)]

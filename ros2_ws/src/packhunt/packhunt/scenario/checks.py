@@ -6,10 +6,10 @@ from itertools import product
 import numpy as np
 
 from packhunt.core import shapes
+from packhunt.core.sections import KeyProblem
 from packhunt.description.sight import plane_m
 from packhunt.hunt.capture import WithinReach
 from packhunt.readings import CONTROL_PERIOD_S, Point
-from packhunt.scenario.base import KeyProblem
 from packhunt.scenario.floor_checks import check_room, check_way, place
 from packhunt.scenario.lidar_checks import check_lidars
 from packhunt.scenario.pursuit import START_GAP_M, PursuitScenario, Robot
@@ -86,9 +86,9 @@ def _sight(scenario: PursuitScenario) -> None:
     for (index, obstacle), robot in product(unmapped, scenario.robots):
         if robot.presence != "robot":
             continue
-        if robot.lidar is None:
-            advice = f"{robot.name} has no lidar, and would drive into it; set `mapped: true`"
-            raise KeyProblem(f"arena.obstacles[{index}].mapped", advice)
+        if not (robot.lidar and robot.lidar.sees_all_round):
+            advice = f"{robot.name} has no lidar that sees all round, and would drive into it"
+            raise KeyProblem(f"arena.obstacles[{index}].mapped", f"{advice}; set `mapped: true`")
         if (obstacle.height_m or math.inf) <= (beams_m := plane_m(robot.body)[1]):
             advice = f"{robot.name}'s lidar looks over anything below {beams_m:.2f} m"
             raise KeyProblem(f"arena.obstacles[{index}].height_m", f"{advice}; set `mapped: true`")
@@ -159,10 +159,15 @@ def _wiring(scenario: PursuitScenario) -> None:
             raise KeyProblem(f"{key}.presence", f"only a prey with no driver is {robot.presence}")
         if wiring.driver and (wiring.driver == "dynamixel") != bool(robot.body.legs):
             raise KeyProblem(f"{key}.hardware.driver", "legs take dynamixel, and wheels any other")
+        if wiring.driver and robot.body.drive == "mecanum":
+            advice = (
+                "our drivers have two channels, and mecanum wheels need four; run its own stack"
+            )
+            raise KeyProblem(f"{key}.hardware.driver", advice)
         if robot.body.legs:
             _legs(key, robot)
         if wiring.driver == "arduino" and robot.body.ticks_per_turn is None:
-            advice = 'the arduino driver needs <drive ticks_per_turn="..."/> in the description'
+            advice = "the arduino driver needs `drive: {ticks_per_turn: ...}` in a type file"
             raise KeyProblem(f"{key}.type", advice)
         unmarked = robot.start_m is None or robot.heading_deg is None
         if scenario.pose.source == "marks" and robot.presence == "robot" and unmarked:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
-from packhunt.scenario.base import Name, Number, Section, Share
+from packhunt.core.sections import Name, Number, Section, Share
 
 FaultKind = Literal[
     "kill", "freeze", "pose_dropout", "pose_jump", "scan_dropout", "link",

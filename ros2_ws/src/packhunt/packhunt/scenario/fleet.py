@@ -1,6 +1,5 @@
 """All that a supervisor is told of itself, its teammates and the floor, whatever their mission."""
 
-import os
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -8,24 +7,17 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
+from packhunt.core.sections import Number, Section
 from packhunt.core.timing import Timing
-from packhunt.description import ROBOT_TYPES, Lidar, RobotType, robot_type
+from packhunt.description import Lidar, RobotType, robot_type
+from packhunt.description.reading import type_path
 from packhunt.floor.floor import Floor
 from packhunt.readings import ORIGIN, Pose
-from packhunt.scenario.base import Number, Section
 from packhunt.scenario.needs import Energy, Needs, Safety
 
 
 def _known_type(name: str, info: ValidationInfo) -> str:
-    """A shipped name, or else the absolute path of a description that can be read."""
-    if name not in ROBOT_TYPES:
-        path = (info.context or Path()) / Path(name).expanduser()
-        if not os.path.isfile(path):  # noqa: PTH113 (`is_file` raises on an overlong name)
-            raise ValueError(
-                f"there is no robot type '{name}'; use {', '.join(ROBOT_TYPES)}, "
-                "or the path of a URDF or xacro file"
-            )
-        name = str(path.absolute())
+    name = type_path(name, info.context or Path())
     robot_type(name)
     return name
 

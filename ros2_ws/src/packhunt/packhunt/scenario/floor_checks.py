@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from packhunt.core.sections import KeyProblem
 from packhunt.floor.routes import SPARE_M, Routes
 from packhunt.readings import Point
-from packhunt.scenario.base import KeyProblem
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 
 # A hunt needs a square for each robot, of this many times its room a side.

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, model_validator
 
-from packhunt.scenario.base import Count, Number, Section
+from packhunt.core.sections import Count, Number, Section
 
 _TOKEN = r"[A-Za-z_][A-Za-z0-9_]*"
 TOPIC_PATTERN = rf"^/?{_TOKEN}(/{_TOKEN})*$"

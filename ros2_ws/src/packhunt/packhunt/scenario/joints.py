@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from packhunt.scenario.base import FORMAT_VERSION, Count, Name, Number, Section
+from packhunt.core.sections import FORMAT_VERSION, Count, Name, Number, Section
 from packhunt.scenario.hardware import Gamepad, JointWiring, resolved
 
 

@@ -1,8 +1,8 @@
 """Whether the lidars can do what a scenario leaves to them."""
 
+from packhunt.core.sections import KeyProblem
 from packhunt.description.sight import plane_m, section_of, sure_range_m
 from packhunt.hunt.capture import WithinReach
-from packhunt.scenario.base import KeyProblem
 from packhunt.scenario.pursuit import PursuitScenario
 
 TOLD = "or set `prey_sensing: told`"
@@ -43,8 +43,10 @@ def _prey(scenario: PursuitScenario) -> None:
         raise KeyProblem(f"{key}.presence", f"no lidar sees a virtual prey; give it a body, {TOLD}")
     for robot in scenario.predators:
         own = f"robots[{scenario.robots.index(robot)}].type"
-        if not robot.lidar:
-            advice = f"{robot.name} has no lidar, and could drive into {prey.name}"
+        if not (robot.lidar and robot.lidar.sees_all_round):
+            advice = (
+                f"{robot.name} has no lidar that sees all round, and could drive into {prey.name}"
+            )
             raise KeyProblem(own, f"{advice}; use a type that has one, {TOLD}")
         if not section_of(robot.body, prey.body):
             low_m, high_m = plane_m(robot.body)

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from packhunt.core import reading
 from packhunt.core.errors import InputError
-from packhunt.scenario import reading
-from packhunt.scenario.base import KeyProblem
+from packhunt.core.sections import KeyProblem
 from packhunt.scenario.checks import check_pursuit
 from packhunt.scenario.joints import JointsScenario
 from packhunt.scenario.pursuit import PursuitScenario

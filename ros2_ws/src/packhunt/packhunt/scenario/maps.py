@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from PIL import Image
 from pydantic import BeforeValidator, ConfigDict, Field
 
+from packhunt.core import reading
 from packhunt.core.errors import InputError
+from packhunt.core.sections import KeyProblem, Number, Section, Share
 from packhunt.floor.grid import FREE, OCCUPIED, UNKNOWN, Grid
 from packhunt.floor.plans import generated
 from packhunt.readings import Pose
-from packhunt.scenario import reading
-from packhunt.scenario.base import KeyProblem, Number, Section, Share
 
 FOLDER = Path(__file__).parents[1] / "scenarios" / "maps"
 SHIPPED_MAPS = {path.stem: path for path in FOLDER.glob("*.yaml")}

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
+from packhunt.core.sections import Number, Section, Share
 from packhunt.description import RobotType
 from packhunt.readings import CONTROL_PERIOD_S
-from packhunt.scenario.base import Number, Section, Share
 
 Timeout = Annotated[Number, Field(ge=2 * CONTROL_PERIOD_S, le=2)]
 USUAL_RESPONSE_S = 0.16
@@ -18,7 +18,7 @@ class Safety(Section):
     reaction_s: Timeout = 0.25
     command_timeout_s: Timeout = 0.12
     pose_timeout_s: Timeout = 0.25
-    odometry_timeout_s: Timeout = 0.12
+    odometry_timeout_s: Timeout = 0.25  # turtlebot3_bringup leaves gaps of 0.17 s.
     scan_timeout_s: Number = Field(default=0.5, ge=0.25, le=2)
     peer_timeout_s: Timeout = 0.5
 

@@ -13,18 +13,18 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 from falcon_pkg.game import MAX_STEPS, Layout, draw_starts
 from falcon_pkg.grid import Cell
 from falcon_pkg.prey import Behaviour
+from packhunt.core.reading import checked, suggestion
+from packhunt.core.sections import FORMAT_VERSION, Count, Name, Number, Section, Share
 from packhunt.core.timing import SIMULATED, Timing
 from packhunt.description import Lidar, RobotType, robot_type
 from packhunt.hunt.capture import FourSides, WithinReach
 from packhunt.readings import Floats, Point, Pose
 from packhunt.scenario.arena import Arena, Obstacle
-from packhunt.scenario.base import FORMAT_VERSION, Count, Name, Number, Section, Share
 from packhunt.scenario.faults import Fault
 from packhunt.scenario.fleet import Fleet, Member, PoseSource, TypeName
 from packhunt.scenario.ground import Ground
 from packhunt.scenario.hardware import Gamepad, HunterWiring, Servo, resolved
 from packhunt.scenario.needs import Energy, Needs, Safety
-from packhunt.scenario.reading import checked, suggestion
 
 MAX_ROBOTS = 250
 START_GAP_M = 0.02

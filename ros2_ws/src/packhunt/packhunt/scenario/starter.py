@@ -6,9 +6,9 @@ import os
 from pathlib import Path
 from string import Template
 
+from packhunt.core import reading
 from packhunt.core.errors import InputError
-from packhunt.scenario import reading
-from packhunt.scenario.base import KeyProblem
+from packhunt.core.sections import KeyProblem
 from packhunt.scenario.checks import check_pursuit
 from packhunt.scenario.floor_checks import place
 from packhunt.scenario.maps import FOLDER, locate_map

@@ -6,11 +6,11 @@ from typing import Literal
 
 from pydantic import Field
 
+from packhunt.core import reading
 from packhunt.core.errors import InputError
+from packhunt.core.sections import FORMAT_VERSION, Count, KeyProblem, Number, Section
 from packhunt.core.timing import HARDWARE
 from packhunt.description import ROBOT_TYPES, robot_type
-from packhunt.scenario import reading
-from packhunt.scenario.base import FORMAT_VERSION, Count, KeyProblem, Number, Section
 from packhunt.scenario.fleet import Fleet, Member, TypeName
 from packhunt.scenario.hardware import TOPIC_PATTERN, TopicName, resolved
 from packhunt.scenario.needs import Energy, Needs, Safety, Timeout
@@ -82,7 +82,7 @@ def load_supervision(config: str | None, type_name: str | None, namespace: str) 
 def _check(config: Supervision, namespace: str) -> None:
     body = robot_type(config.type)
     if body.lidar is None:
-        advice = 'give a description that has one, named by <lidar link="..."/>'
+        advice = "give a description that has one, or name it as `lidar: {link: ...}`"
         raise KeyProblem("type", f"{config.type} has no lidar, so scans cannot be placed; {advice}")
     owners = {resolved(topic, namespace): f"topics.{name}" for name, topic in config.topics}
     if len(owners) < len(dict(config.topics)):

@@ -37,7 +37,8 @@ from packhunt.senses.trail import Trail, extend
 from packhunt.senses.wheels import Wheels
 from packhunt.senses.witness import Witness
 
-BATTERY_TIMEOUT_S = 5.0
+# A Create 3 tells of its battery every 10 s, and a best-effort message can be lost.
+BATTERY_TIMEOUT_S = 35.0
 MOVING_MPS = 0.02
 
 
@@ -65,7 +66,7 @@ class Senses:
         """What the base says is wrong with it."""
         self.sees_floor = (
             fleet.floor.heights_m > plane_m(body)[1]
-            if member.lidar
+            if member.lidar and member.lidar.sees_all_round
             else np.zeros(len(fleet.floor.shapes), bool)
         )
         """For each of the floor's shapes, whether its lidar would."""

@@ -77,8 +77,9 @@ class Wheels:
     def __init__(self, body: RobotType, timing: Timing) -> None:
         self.strength = 1.0
         """Of the weaker wheel: the share of its commanded speed that it reaches."""
-        self.sent = STOP
-        self._body, self._settle_s = body, 3 * body.response_s
+        self.sent = self._obeyed = STOP
+        self._ramps = min(body.ramps) < math.inf
+        self._body, self._settle_s = body, 3 * body.response_s + body.top_speed_mps / body.ramps[0]
         self._seen_s, self._driven_s, self._crept_m = -math.inf, -math.inf, 0.0
         self._wheels = Wheel.array(
             2,
@@ -95,8 +96,11 @@ class Wheels:
         self._watch = bound(_watch, self._wheels)
 
     def on_odometry(self, twist: Twist, now_s: float) -> None:
-        self.strength = self._watch(*self.sent, *twist, now_s)
         step_s, self._seen_s = min(now_s - self._seen_s, 2 * CONTROL_PERIOD_S), now_s
+        self._obeyed = (
+            self._body.ramped(self._obeyed, self.sent, step_s) if self._ramps else self.sent
+        )
+        self.strength = self._watch(*self._obeyed, *twist, now_s)
         if abs(self.sent.speed_mps) > STILL_MPS:
             self._driven_s = now_s
             self._crept_m *= 1 - min(1.0, abs(twist.speed_mps) * step_s / FORGOTTEN_M)

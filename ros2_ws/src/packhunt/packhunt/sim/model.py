@@ -4,7 +4,6 @@ import mujoco
 import numpy as np
 
 from packhunt.core.shapes import HALF_X, HALF_Y, RADIUS, X, Y
-from packhunt.description import RobotType
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 from packhunt.sim.legged import legged_model
 from packhunt.sim.physics import (
@@ -13,17 +12,12 @@ from packhunt.sim.physics import (
     PHYSICS_STEP_S,
     ROLLS,
     SOLID_GROUP,
-    TYRE_GROUP,
     VIRTUAL_GROUP,
 )
+from packhunt.sim.wheels import add_wheels
 
 WALL_DEPTH_M = 0.1
 WALL_HEIGHT_M = 0.3
-# The gearbox's inertia at the wheel; a guess, which with the response time sets the servo's gain.
-ARMATURE_KGM2 = 0.01
-# Whatever casters a robot has, a ball behind the axle and one before it stand for them.
-CASTER_SHARE, CASTER_RADIUS_M, CASTER_LIFT_M = 0.65, 0.006, 0.002
-WHEEL_KG = 0.001
 GEOM_TYPES = {
     "box": mujoco.mjtGeom.mjGEOM_BOX,
     "cylinder": mujoco.mjtGeom.mjGEOM_CYLINDER,
@@ -37,6 +31,8 @@ def build_model(scenario: PursuitScenario) -> mujoco.MjModel:
     spec.compiler.balanceinertia = True  # Hand-written ones are often impossible.
     spec.option.timestep = PHYSICS_STEP_S
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    if any(robot.body.drive == "skid" for robot in scenario.robots):
+        spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC  # Tyres grip alike in all directions.
     middle_m, halves_m = np.mean(arena.corners_m, axis=0), np.ptp(arena.corners_m, axis=0) / 2
     spec.stat.center, spec.stat.extent = [*middle_m, 0], 1.1 * max(arena.size_m)
     spec.visual.global_.azimuth, spec.visual.global_.elevation = 90, -60
@@ -99,37 +95,4 @@ def _add_wheeled(spec: mujoco.MjSpec, robot: Robot) -> None:
             conaffinity=BUMPS,
             group=VIRTUAL_GROUP if robot.presence == "virtual" else SOLID_GROUP,
         )
-    loaded = 1 if mass.centre_m[0] > 0 else -1
-    for way, lift_m in ((loaded, 0.0), (-loaded, CASTER_LIFT_M)):
-        height_m = CASTER_RADIUS_M - body.wheel_radius_m + lift_m
-        caster = _add_ball(base, CASTER_RADIUS_M)
-        # It rolls freely, which a frictionless contact stands for.
-        caster.pos = [way * CASTER_SHARE * body.radius_m, 0, height_m]
-        caster.condim, caster.priority = 1, 1
-    for joint, side in zip(body.wheel_joints, (1, -1), strict=True):
-        _add_wheel(spec, base, f"{robot.name}/{joint}", side, body)
-
-
-def _add_wheel(
-    spec: mujoco.MjSpec, base: mujoco.MjsBody, name: str, side: int, body: RobotType
-) -> None:
-    wheel = base.add_body(pos=[0, side * body.track_m / 2, 0])
-    wheel.add_joint(name=name, axis=[0, 1, 0], armature=ARMATURE_KGM2)
-    # A tyre meets the floor at one point. A rigid cylinder's two rims would scrub in turns.
-    _add_ball(wheel, body.wheel_radius_m).mass = WHEEL_KG
-    gain = (ARMATURE_KGM2 + body.mass.kg * body.wheel_radius_m**2 / 2) / body.response_s
-    servo = spec.add_actuator(name=name, target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
-    servo.gainprm[0], servo.biasprm[2] = gain, -gain
-    servo.biastype = mujoco.mjtBias.mjBIAS_AFFINE
-    servo.ctrlrange = [-body.wheel_limit_radps, body.wheel_limit_radps]
-    servo.forcerange = [-body.wheel_limit_nm, body.wheel_limit_nm]
-
-
-def _add_ball(parent: mujoco.MjsBody, radius_m: float) -> mujoco.MjsGeom:
-    return parent.add_geom(
-        type=mujoco.mjtGeom.mjGEOM_SPHERE,
-        size=[radius_m, 0, 0],
-        contype=ROLLS,
-        conaffinity=0,
-        group=TYRE_GROUP,
-    )
+    add_wheels(spec, base, robot.name, body)

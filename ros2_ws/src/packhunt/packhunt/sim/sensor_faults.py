@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from packhunt.readings import CONTROL_PERIOD_S, ORIGIN, Fix, Pose, Scan, wrap
-from packhunt.scenario.faults import Fault
 from packhunt.scenario.fleet import Fleet
 from packhunt.sim.faults import Faults
 
@@ -27,6 +26,7 @@ class SensorFaults:
         self, faults: Faults, fleet: Fleet, robot: int, cast: Callable[[], Scan] | None
     ) -> None:
         self._faults, self._index, self._robot, self._cast = faults, fleet.index, robot, cast
+        self._model = (lidar := fleet.members[robot].lidar) and lidar.model
         self._fix: Fix | None = None
         self._scan: Scan | None = None
         self._swept: list[tuple[Scan, float]] = []
@@ -46,10 +46,11 @@ class SensorFaults:
             fix = self._pose(fix, fixes, now_s)
             readings |= {} if self._faults.active("pose_dropout", now_s) else {"pose": fix}
         scan = readings.pop("scan", None)
-        if self._cast and (lidar := self._faults.active("lidar", now_s)):
+        fault = self._faults.active("lidar", now_s)
+        if self._cast and (model := fault.model if fault else self._model):
             turn_radps = readings["odom"].twist.turn_radps if "odom" in readings else 0.0
             self._swept = [*self._swept[1 - SWEEP_TICKS :], (scan or self._cast(), turn_radps)]
-            scan = scan and self._sweep(lidar, now_s)
+            scan = scan and self._sweep(model, now_s)
         if scan and not self._faults.active("scan_dropout", now_s):
             readings["scan"] = self._ranges(scan, now_s)
 
@@ -75,9 +76,9 @@ class SensorFaults:
         self._scan = scan
         return scan
 
-    def _sweep(self, lidar: Fault, now_s: float) -> Scan:
+    def _sweep(self, model: str, now_s: float) -> Scan:
         """Each beam from the tick that it was cast in, turned back to its own moment."""
-        scan, (least_m, no_return, declared_m) = self._swept[-1][0], LIDARS[lidar.model]
+        scan, (least_m, no_return, declared_m) = self._swept[-1][0], LIDARS[model]
         beams, ticks = np.arange(len(scan.ranges_m)), len(self._swept)
         step_s = ticks * CONTROL_PERIOD_S / len(beams)
         ago_s = step_s * beams[::-1]
@@ -87,4 +88,9 @@ class SensorFaults:
         casts_m = np.array([cast.ranges_m for cast, _ in self._swept])
         ranges_m = casts_m[-1 - ticks_ago, (beams - turned.astype(int)) % len(beams)]
         ranges_m[~(np.isfinite(ranges_m) & (ranges_m >= least_m))] = no_return
-        return Scan(ranges_m, 0.0, scan.step_rad, *declared_m, now_s - ago_s[0], step_s)
+        # An LDS-02's driver cuts a turn into as many beams as it happened to measure.
+        count = len(beams) + (round(now_s / CONTROL_PERIOD_S) % 5 - 2) * (model == "LDS-02")
+        share = len(beams) / count
+        ranges_m = ranges_m[np.rint(np.arange(count) * share).astype(int) % len(beams)]
+        first_s, step_rad = now_s - ago_s[0], scan.step_rad * share
+        return Scan(ranges_m, scan.first_rad, step_rad, *declared_m, first_s, step_s * share)

@@ -101,24 +101,25 @@ def _measure(
 
 class Scanner:
     def __init__(self, world: World, name: str, lidar: Lidar, rng: np.random.Generator) -> None:
-        self._world, self._lidar, self._rng = world, lidar, rng
-        self.period_ticks = max(1, round(1 / (self._lidar.rate_hz * CONTROL_PERIOD_S)))
+        self._world, self.lidar, self._rng = world, lidar, rng
+        self.period_ticks = max(1, round(1 / (self.lidar.rate_hz * CONTROL_PERIOD_S)))
         body = world.model.body(f"{name}/base_link").id
         self._frame = world.data.xmat[body], world.data.xpos[body]
         # Rays start inside this body, and pass through it. Legs keep their links apart.
         housing = mujoco.mj_name2id(world.model, mujoco.mjtObj.mjOBJ_BODY, f"{name}/{lidar.link}")
         self._housing = max(housing, body)
-        self._step_rad = math.tau / self._lidar.beams
-        angles_rad = np.arange(self._lidar.beams) * self._step_rad
+        self._step_rad = lidar.arc_rad / lidar.beams
+        self._first_rad = 0.0 if lidar.sees_all_round else (self._step_rad - lidar.arc_rad) / 2
+        angles_rad = self._first_rad + np.arange(lidar.beams) * self._step_rad
         rays = np.stack([np.cos(angles_rad), np.sin(angles_rad), 0 * angles_rad], axis=1)
         self._own = np.vstack([lidar.offset_m, rays @ lidar.rotation.T])
         self._origin_m, self._rays = np.empty(3), np.empty(rays.size)
         self._groups = (np.arange(6) == SOLID_GROUP).astype(np.uint8)
-        self._hit = np.empty(self._lidar.beams, np.int32)
-        self._distances_m = np.empty(self._lidar.beams)
+        self._hit = np.empty(self.lidar.beams, np.int32)
+        self._distances_m = np.empty(self.lidar.beams)
 
     def read(self) -> Scan:
-        lidar, data, distances_m = self._lidar, self._world.data, self._distances_m
+        lidar, data, distances_m = self.lidar, self._world.data, self._distances_m
         _aim(self._own, *self._frame, self._origin_m, self._rays)
         mujoco.mj_multiRay(
             self._world.model,
@@ -136,7 +137,9 @@ class Scanner:
         )
         ranges_m, errors = np.empty(lidar.beams, np.float32), self._rng.standard_normal(lidar.beams)
         _measure(ranges_m, distances_m, errors, lidar.noise_m, lidar.min_m, lidar.max_m)
-        return Scan(ranges_m, 0.0, self._step_rad, lidar.min_m, lidar.max_m, self._world.time_s)
+        return Scan(
+            ranges_m, self._first_rad, self._step_rad, lidar.min_m, lidar.max_m, self._world.time_s
+        )
 
 
 class Sensors:
@@ -166,7 +169,7 @@ class Sensors:
             for robot, (faults, scanner) in enumerate(
                 zip(world.faults, self._scanners, strict=True)
             )
-            if faults.kinds & SENSED
+            if faults.kinds & SENSED or (scanner and scanner.lidar.model)
         }
 
     def read(self) -> list[Readings]:

@@ -9,7 +9,7 @@ import numpy as np
 from packhunt.core import shapes
 from packhunt.core.compiled import Column, Record, Row, Table, bound, compiled
 from packhunt.messages import HuntState, Truth
-from packhunt.readings import CONTROL_PERIOD_S, Pose, Twist, pose_of
+from packhunt.readings import CONTROL_PERIOD_S, STOP, Pose, Twist, all_finite, pose_of
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.sim.batteries import Batteries
 from packhunt.sim.faults import Faults
@@ -29,9 +29,10 @@ class Base(Record):
 
     place_at: int
     left_motor: int
+    pairs: int
+    """The next motors are the right wheel's, and then those of the pairs behind."""
     left_angle_at: int
     left_speed_at: int
-    """The right wheel's are the next."""
     top_radps: float
     radius_m: float
     track_m: float
@@ -44,15 +45,24 @@ def _power(bases: Base, asked: Table, strengths: Table, controls: Row, charges: 
             bases[robot],
             charges[robot] > 0 and math.isfinite(asked[robot, 0] + asked[robot, 1]),
         )
-        for wheel in range(2 if base.left_motor >= 0 else 0):
+        for motor in range(2 * base.pairs):
+            wheel = motor % 2
             rim_mps = asked[robot, 0] + (wheel - 0.5) * base.track_m * asked[robot, 1]
             speed_radps = max(-base.top_radps, min(rim_mps / base.radius_m, base.top_radps))
-            controls[base.left_motor + wheel] = speed_radps * strengths[robot, wheel] if live else 0
+            controls[base.left_motor + motor] = speed_radps * strengths[robot, wheel] if live else 0
 
 
 @compiled
 def _read(
-    bases: Base, qpos: Row, qvel: Row, forces: Row, poses: Table, wheels: Table, work_w: Row
+    bases: Base,
+    qpos: Row,
+    qvel: Row,
+    speeds: Row,
+    forces: Row,
+    poses: Table,
+    wheels: Table,
+    work_w: Row,
+    seconds: float,
 ) -> None:
     for robot in range(len(bases)):
         base = bases[robot]
@@ -61,10 +71,16 @@ def _read(
         poses[robot, 0], poses[robot, 1] = qpos[at], qpos[at + 1]
         poses[robot, 2] = math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
         work_w[robot] = 0.0
-        for wheel in range(2 if base.left_motor >= 0 else 0):
-            wheels[robot, wheel] = qpos[base.left_angle_at + wheel]
-            wheels[robot, 2 + wheel] = qvel[base.left_speed_at + wheel]
-            work_w[robot] += max(wheels[robot, 2 + wheel] * forces[base.left_motor + wheel], 0.0)
+        for wheel in range(2 if base.pairs else 0):
+            was_radps, wheels[robot, 2 + wheel] = wheels[robot, 2 + wheel], 0.0
+            for motor in range(base.left_motor + wheel, base.left_motor + 2 * base.pairs, 2):
+                wheels[robot, 2 + wheel] += speeds[motor] / base.pairs
+                work_w[robot] += max(speeds[motor] * forces[motor], 0.0)
+            if base.pairs == 1:
+                wheels[robot, wheel] = qpos[base.left_angle_at + wheel]
+                wheels[robot, 2 + wheel] = qvel[base.left_speed_at + wheel]
+            else:  # A mecanum wheel has no angle in MuJoCo.
+                wheels[robot, wheel] += seconds * (was_radps + wheels[robot, 2 + wheel]) / 2
 
 
 class World:
@@ -86,6 +102,11 @@ class World:
         self._roots = [self.model.body(f"{name}/base_link").id for name in self._names]
         roots = self.model.body_jntadr[self._roots]
         self._qpos_at, self._qvel_at = self.model.jnt_qposadr[roots], self.model.jnt_dofadr[roots]
+        self._freedoms = np.diff([*self._qvel_at, self.model.nv])
+        self._ramped = {
+            n: STOP for n, body in enumerate(self._bodies) if min(body.ramps) < math.inf
+        }
+        """For each base whose controller ramps its commands, the last of those."""
         self.limbs = {
             index: Limbs(self.model, self.data, robot)
             for index, robot in enumerate(scenario.robots)
@@ -99,6 +120,7 @@ class World:
             len(lefts),
             place_at=self._qpos_at,
             left_motor=lefts,
+            pairs=[len(body.wheel_joints) // 2 for body in self._bodies],
             left_angle_at=self._qpos_at + 7,
             left_speed_at=self._qvel_at + 6,
             radius_m=[body.wheel_radius_m for body in self._bodies],
@@ -109,7 +131,12 @@ class World:
         self._asked: Any = asked.data
         self._strengths = np.ones_like(asked)
         self._power = bound(_power, self._bases, asked, self._strengths, self.data.ctrl)
-        state = self.data.qpos, self.data.qvel, self.data.actuator_force
+        state = (
+            self.data.qpos,
+            self.data.qvel,
+            self.data.actuator_velocity,
+            self.data.actuator_force,
+        )
         self._read = bound(_read, self._bases, *state, self.places, self.wheels, self._work_w)
         solids = np.vstack([scenario.arena.walls(), *(one.shape for one in scenario.standing)])
         self._gap_m = bound(shapes.least_gap_m, self.places, self._radii_m, solids)
@@ -166,13 +193,16 @@ class World:
         cos, sin = math.cos(pose.yaw_rad / 2), math.sin(pose.yaw_rad / 2)
         height_m, qvel_at = self._bodies[robot].wheel_radius_m, self._qvel_at[robot]
         self.data.qpos[self._qpos_at[robot] :][:7] = *pose[:2], height_m, cos, 0, 0, sin
-        self.data.qvel[qvel_at : qvel_at + 8] = 0  # Its free joint, and two wheels.
+        self.data.qvel[qvel_at:][: self._freedoms[robot]] = 0
         if robot in self.limbs:
             self.limbs[robot].stand()
         self.gap_m = 0.0  # Until it is next worked out.
 
     def command(self, robot: int, twist: Twist) -> None:
-        self._asked[robot, 0], self._asked[robot, 1] = twist
+        if robot in self._ramped:
+            self._ramped[robot] = twist if all_finite(*twist) else STOP
+        else:
+            self._asked[robot, 0], self._asked[robot, 1] = twist
 
     def drive(self, robot: int, speeds_radps: tuple[float, float]) -> None:
         self.command(robot, self._bodies[robot].twist(*speeds_radps))
@@ -186,6 +216,10 @@ class World:
         if self.ticks >= self._drained_ticks:
             self._drained_ticks += BATTERY_TICKS
             self._drain(BATTERY_TICKS * CONTROL_PERIOD_S)
+        for robot, wanted in self._ramped.items():
+            was = Twist(self._asked[robot, 0], self._asked[robot, 1])
+            ramped = self._bodies[robot].ramped(was, wanted, seconds)
+            self._asked[robot, 0], self._asked[robot, 1] = ramped
         self._power(self.batteries.charge)
         for robot, limbs in self.limbs.items():
             limbs.apply(seconds, powered=self.batteries.charge[robot] > 0)
@@ -198,7 +232,7 @@ class World:
                 touching.update(self._pair(*pair) for pair in pairs)
         self._touching = touching
         self.steps += steps
-        self._look()
+        self._look(seconds)
         if touching:
             self.tally.on_touching(touching, self.time_s)
 
@@ -241,6 +275,6 @@ class World:
         owners = [self._roots.index(r) if r else -g for r, g in zip(roots, geoms, strict=True)]
         return max(owners), min(owners)
 
-    def _look(self) -> None:
-        self._read()
+    def _look(self, seconds: float = 0.0) -> None:
+        self._read(seconds)
         self.gap_m = self._gap_m()

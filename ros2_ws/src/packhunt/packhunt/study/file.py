@@ -11,9 +11,9 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from bsac_pkg import InputError as BsacInputError
+from packhunt.core import reading
 from packhunt.core.errors import InputError
-from packhunt.scenario import reading
-from packhunt.scenario.base import FORMAT_VERSION, Count, KeyProblem, Section
+from packhunt.core.sections import FORMAT_VERSION, Count, KeyProblem, Section
 from packhunt.study.jobs import Job, digest
 from packhunt.study.kinds import BUILT_IN, kind_named
 

@@ -9,6 +9,7 @@ from bsac_pkg.storage import shipped_files
 from falcon_pkg.strategies import BUILT_IN
 from packhunt.core.errors import InputError
 from packhunt.core.messages import Report
+from packhunt.core.sections import KeyProblem
 from packhunt.hunt.mission import Hunt, mind_for
 from packhunt.hunt.policies import NAMED_POLICIES, make_pilot
 from packhunt.hunt.users import UsersError
@@ -16,7 +17,6 @@ from packhunt.legs.controller import load_policy
 from packhunt.legs.walker import Walker
 from packhunt.needs.features import load_features
 from packhunt.ros.graph.run import Run
-from packhunt.scenario.base import KeyProblem
 from packhunt.scenario.hardware import HunterWiring, JointWiring
 from packhunt.scenario.joints import JointsScenario
 from packhunt.scenario.load import Scenario, load, locate

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
 
-from packhunt.scenario.base import Section
+from packhunt.core.sections import Section
 
 FigureName = Annotated[str, Field(pattern=r"^[A-Za-z]\w*$", max_length=40)]
 

@@ -15,8 +15,8 @@ from falcon_pkg.game import Layout
 from falcon_pkg.grid import MAX_FIELD_CELLS
 from falcon_pkg.prey import Behaviour
 from falcon_pkg.strategies import find_strategy
-from packhunt.scenario.base import Count, KeyProblem, Number
-from packhunt.scenario.reading import suggestion
+from packhunt.core.reading import suggestion
+from packhunt.core.sections import Count, KeyProblem, Number
 from packhunt.study.kinds.base import Kind, NameOrPath, Outcome
 
 CURVE_POINTS = 15

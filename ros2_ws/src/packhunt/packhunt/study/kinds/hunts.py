@@ -8,12 +8,12 @@ from pydantic import Field
 import bsac_pkg
 import falcon_pkg
 import packhunt
+from packhunt.core.sections import Count, KeyProblem
 from packhunt.hunt.learning import save_all
 from packhunt.hunt.policies import check_learning
 from packhunt.hunt.results import Summary
 from packhunt.ros.graph.loading import load_checked
 from packhunt.ros.graph.run import Run
-from packhunt.scenario.base import Count, KeyProblem
 from packhunt.scenario.load import locate
 from packhunt.scenario.maps import map_files
 from packhunt.scenario.pursuit import PursuitScenario

@@ -8,7 +8,7 @@ from pydantic import Field
 
 import bsac_pkg
 import packhunt
-from packhunt.scenario.base import Count
+from packhunt.core.sections import Count
 from packhunt.sim.training import fresh_returns, is_robot, learner_for
 from packhunt.study.kinds.base import Kind, NameOrPath, Outcome
 

@@ -9,9 +9,9 @@ from pydantic import Field
 
 import falcon_pkg
 import packhunt
+from packhunt.core.sections import Count, Number
 from packhunt.hunt.features import TACTICS
 from packhunt.hunt.tactics_team import TacticsTeam
-from packhunt.scenario.base import Count, Number
 from packhunt.scenario.maps import map_files
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.sim.batch.hunts import Match, Plan, play

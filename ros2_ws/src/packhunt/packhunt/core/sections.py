@@ -1,4 +1,4 @@
-"""The parts that every kind of scenario is made of."""
+"""The parts that every kind of file that users type is made of."""
 
 from typing import Annotated, Any
 

@@ -11,7 +11,7 @@ from ruamel.yaml.error import YAMLError
 
 from packhunt.core.bounded_yaml import TooLarge, load_yaml
 from packhunt.core.errors import InputError
-from packhunt.scenario.base import FORMAT_VERSION, KeyProblem
+from packhunt.core.sections import FORMAT_VERSION, KeyProblem
 
 MAX_BYTES = 256_000
 M = TypeVar("M", bound=BaseModel)
