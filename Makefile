@@ -44,6 +44,9 @@ $(BIN)/pip:
 .venv/everything: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing into .venv, with torch; this takes a few minutes."
 	$(INSTALL) '.[train,ray,dev$(ALSO_ROS)]'
+ifndef ROS_DISTRO
+	! $(BIN)/python -c 'import rclpy' 2>/dev/null || tools/tf2_msgs/install.sh .venv
+endif
 	@touch $@ .venv/core
 
 .venv/peers: .venv/everything

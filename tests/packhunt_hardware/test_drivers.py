@@ -3,6 +3,7 @@
 import errno
 import math
 import os
+import random
 import threading
 
 import pytest
@@ -18,7 +19,7 @@ from packhunt_hardware import (
     SettingError,
     runaway,
 )
-from packhunt_hardware.codecs import protocol2
+from packhunt_hardware.codecs import arduino, protocol2
 from packhunt_hardware.drivers import base
 from packhunt_hardware.drivers import driver as life_cycle
 from packhunt_hardware.emulators import opencr as board
@@ -106,6 +107,107 @@ def test_another_robots_description_is_refused(rig_of, device, settings, found):
     assert rig.driver.reading is None
 
 
+@pytest.mark.parametrize(
+    ("device", "measured", "command"),
+    [
+        ("opencr", Geometry(0.030, 0.176), (0.1, 0.5)),
+        ("create2", Geometry(0.033, 0.260), (0.209, 0.804)),  # On whole steps of its speed.
+    ],
+)
+def test_measured_geometry_sets_the_wheels_and_the_odometry(rig_of, device, measured, command):
+    rig = rig_of(device)
+    driver = rig.ready(measured)
+    rig.go(*command)
+    radius_m, track_m = measured.wheel_radius_m, measured.track_m
+    left_mps, right_mps = (radps * radius_m for radps in rig.outputs())
+    driven = (left_mps + right_mps) / 2, (right_mps - left_mps) / track_m
+    assert driven == pytest.approx(command, rel=0.02)
+    rig.keep(lambda: driver.reading.yaw_rad > 0.1, *command)
+    reading = driver.reading
+    left_m, right_m = (angle_rad * radius_m for angle_rad in reading.wheels_rad)
+    assert reading.yaw_rad == pytest.approx((right_m - left_m) / track_m)
+    chord_m = (left_m + right_m) / reading.yaw_rad * math.sin(reading.yaw_rad / 2)
+    assert math.hypot(reading.x_m, reading.y_m) == pytest.approx(chord_m, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    "geometry", [Geometry(0.035, 0.137), Geometry(0.033, 0.181), Geometry(0.066, 0.160)]
+)
+def test_geometry_further_off_than_any_calibration_is_refused(rig_of, geometry):
+    rig = rig_of("opencr")
+    rig.start(geometry)
+    assert "Burger" in rig.fault("use this robot's description")
+
+
+class DeskPort:
+    """A port to an emulator on a desk, so that a driver's cycles can be run by hand."""
+
+    def __init__(self, desk):
+        self._desk, self._said = desk, b""
+
+    def write(self, data):
+        self._said += self._desk.send(data)
+
+    def listen(self, _timeout_s):
+        said, self._said = self._said, b""
+        return [said]
+
+    def ask(self, request, timeout_s):
+        self.write(request)
+        return self.listen(timeout_s)
+
+
+def turtlebot(desk, geometry=None):
+    """A function from a command to the speeds that the wheels then take."""
+    driver, port = OpenCR("desk", geometry), DeskPort(desk)
+    driver._identify(port)
+    driver._prepare(port)
+
+    def drive(*command):
+        driver._odometry.restart(driver._geometry, 32)  # The desk's clock outruns the driver's.
+        driver._exchange(port, command)
+        desk.wait(0.021, 0.021)
+        return desk.body.speeds_radps
+
+    return drive
+
+
+@pytest.mark.parametrize(("model", "top_mps"), [("burger", 0.21), ("waffle", 0.26)])
+def test_a_turtlebot_reaches_its_top_speed(desk_of, model, top_mps):
+    drive = turtlebot(desk_of("opencr", model=model))
+    for speed_mps in (top_mps, -top_mps, 1e9):
+        expected_radps = math.copysign(top_mps, speed_mps) / 0.033
+        assert drive(speed_mps, 0.0) == pytest.approx((expected_radps,) * 2, rel=0.003)
+
+
+@pytest.mark.parametrize(("model", "track_m"), [("burger", 0.160), ("waffle", 0.287)])
+@pytest.mark.parametrize("scale", [1.0, 0.9, 1.11])
+def test_no_command_is_refused_by_a_turtlebots_wheels(desk_of, model, track_m, scale):
+    desk, rng = desk_of("opencr", model=model), random.Random(1)
+    track_m /= scale**0.5
+    drive = turtlebot(desk, Geometry(0.033 * scale, track_m))
+    for _ in range(1000):
+        size_mps = rng.choice([rng.uniform(0.2, 0.35), 10 ** rng.uniform(0, 300)])
+        mix_rad = rng.uniform(-math.pi, math.pi)  # Of going straight, and spinning.
+        command = size_mps * math.cos(mix_rad), size_mps * math.sin(mix_rad) / (track_m / 2)
+        left, right = drive(*command)
+        assert desk.emulator.refused_goals == 0, command
+        # Half a step of 0.01 m/s bends the curve by up to 0.03 rad.
+        assert abs(math.remainder(math.atan2(right - left, right + left) - mix_rad, math.tau)) < 0.04
+        if size_mps > 1:
+            assert max(abs(left), abs(right)) > 0.9 * 0.21 / 0.033
+
+
+@pytest.mark.parametrize("device", ["arduino", "andino"])
+def test_an_arduino_turns_its_wheels_as_fast_as_asked(desk_of, device):
+    desk = desk_of(device)
+    dialect = arduino.DIALECTS[desk.send(arduino.ASK_DIALECT).strip()]
+    desk.send(dialect.drive(3000, -3000))
+    desk.wait(1)
+    counts = [int(count) for count in desk.send(arduino.ASK_TICKS).split()]
+    assert counts == pytest.approx([3000, -3000], abs=16)  # Half a tick in each frame.
+
+
 def test_the_descriptions_speed_limit_holds(rig_of):
     rig = rig_of("create2")
     rig.ready(Geometry(0.036, 0.235, max_wheel_radps=0.114 / 0.036))
@@ -133,21 +235,52 @@ def test_close_stops_the_robot_though_a_callback_hangs(rig_of, monkeypatch):
 
 
 def test_a_turtlebot_sits_out_a_flat_battery_without_losing_its_pose(rig_of, monkeypatch):
-    monkeypatch.setattr(board, "CUTOFF_AFTER_S", 0.0)
     rig = rig_of("opencr", start_ticks=50_000)
     rig.body.level, rig.body.touching = 0.5, True
     driver = rig.ready()
     rig.until(lambda: driver.reading[-4:] == (11.8, pytest.approx(0.5), False, True))
     rig.keep(lambda: driver.reading.x_m > 0.01)
     rig.body.level = 0.0
-    rig.fault("battery")
-    assert driver.reading.charge == 0
+    rig.keep(lambda: driver.reading.charge == 0)
+    driver.command(0.0, 0.0)
+    rig.until(lambda: rig.still() and driver.reading.speed_mps == 0)
+    monkeypatch.setattr(board, "CUTOFF_AFTER_S", 0.0)
+    rig.until(lambda: driver.fault)
+    assert "battery is at 10.9 V" in driver.fault
     before_m = driver.reading.x_m
     rig.body.level = 1.0  # The motors restart with their torque off and their turns forgotten.
     rig.until(lambda: not driver.fault)
     rig.stays_still()
     assert driver.reading.x_m == pytest.approx(before_m, abs=0.001)
     rig.go()
+
+
+def test_a_turtlebot_that_cut_its_motors_before_the_driver_came_names_its_battery(
+    rig_of, monkeypatch
+):
+    monkeypatch.setattr(board, "CUTOFF_AFTER_S", 0.0)
+    monkeypatch.setattr(board, "BOOT_GRACE_S", 0.0)
+    rig = rig_of("opencr")
+    rig.body.level = 0.0
+    rig.emulator.restart()
+    rig.until(rig.emulator._stalled)
+    rig.start()
+    assert "charge" in rig.fault("battery is at 10.9 V")
+    rig.body.level = 1.0
+    rig.go()
+
+
+def test_a_turtlebot_on_usb_power_alone_names_its_battery(rig_of):
+    rig = rig_of("opencr", switched_on=False)
+    driver = rig.start()
+    rig.cycles(1)
+    assert "no power from its battery" in driver.fault
+    rig.emulator.switched_on = True
+    rig.fault("reset button")
+    rig.emulator.restart()
+    rig.go()
+    rig.emulator.switched_on = False
+    rig.fault("no power from its battery")
 
 
 def test_a_board_without_motors_or_its_timeout_is_refused(rig_of):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from packhunt_hardware import Arduino, Create2, OpenCR, Servos
+from packhunt_hardware import Arduino, Create2, OpenCR, Servos, SettingError
 from packhunt_hardware.codecs import create2, opencr, protocol2
 from packhunt_hardware.codecs.protocol2 import Decoder, Item
 from packhunt_hardware.emulators import EMULATORS
@@ -46,27 +46,76 @@ def test_opencr_moves_only_while_its_heartbeat_changes(desk_of):
     assert desk.body.speeds_radps == (0, 0) and get(desk, 200, 150, "i") == (10,)
 
 
-def test_opencr_clamps_each_axis_then_each_wheel_and_ignores_partial_items(desk_of):
+def test_opencr_clamps_each_axis_and_ignores_partial_items(desk_of):
     desk = desk_of("opencr")
     put(desk, 200, 14, "B", 1)  # Debug mode needs no heartbeat.
     assert put(desk, 200, 150, "h", 10) == 0 and get(desk, 200, 150, "i") == (0,)
     put(desk, 200, 150, "6i", 100, 0, 0, 0, 0, 1000)
     desk.wait(1)
-    assert speeds_mps(desk, 0.033) == [0, 0.267]
-    assert get(desk, 200, 128, "2i") == (0, 337) and get(desk, 200, 132, "h") == (0,)
+    # Both axes are clamped to 0.211 m/s at the rim: they cancel on the left, and overdo the right.
+    assert desk.body.speeds_radps == (0, 0) and desk.emulator.refused_goals
+    put(desk, 200, 150, "6i", 10, 0, 0, 0, 0, 0)
+    desk.wait(1)
+    assert get(desk, 200, 128, "2i") == (126, 126) and get(desk, 200, 132, "h") == (0,)
     assert get(desk, 200, 96, "4f") == (1, 0, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("model", "fastest", "too_fast", "units"),
+    [
+        ("burger", (21, 0), (22, 0), (265, 265)),  # Clamped to 0.2108 m/s, which is 266 units.
+        ("burger", (-20, 13), (-20, 14), (-265, -238)),
+        ("waffle", (26, 1), (26, 2), (324, 330)),
+    ],
+)
+def test_a_turtlebots_wheel_keeps_its_speed_when_its_goal_is_over_the_limit(
+    desk_of, model, fastest, too_fast, units
+):
+    desk = desk_of("opencr", model=model)
+    put(desk, 200, 14, "B", 1)
+    put(desk, 200, 150, "i16xi", *fastest)
+    desk.wait(0.1)
+    assert desk.emulator.refused_goals == 0
+    assert put(desk, 200, 150, "i16xi", *too_fast) == 0
+    desk.wait(0.1)
+    assert get(desk, 200, 128, "2i") == units and desk.emulator.refused_goals > 0
 
 
 def test_opencr_cuts_its_motors_after_six_seconds_under_eleven_volts(desk_of):
     desk = desk_of("opencr")
     assert get(desk, 200, 42, "2I") == (1260, 11666)
+    put(desk, 200, 14, "B", 1)
+    put(desk, 200, 150, "i", 10)
     desk.body.level = 0.0
     desk.wait(5.5, 0.02)
     assert get(desk, 200, 149, "B") == (1,)
     desk.wait(1, 0.02)
+    assert desk.body.speeds_radps == (0, 0)
+    # It now answers one request in half a second, with the speeds from before the cut.
+    assert desk.send(5 * protocol2.read(200, opencr.STATE)) == b""
+    replies = Decoder().feed(desk.wait(1, 0.02))
+    assert len(replies) == 2
+    state = opencr.State(*opencr.STATE.unpack(replies[0].params[1:]))
+    assert (state.centivolts, state.motors_found, state.torque) == (1090, 1, 0)
+    assert state.left_speed == 126
     desk.body.level = 1.0
-    desk.wait(0.1)
+    assert len(Decoder().feed(desk.wait(0.6))) == 3
     assert get(desk, 200, 149, "B") == (0,)
+
+
+def test_opencr_finds_its_motors_on_a_flat_battery_but_not_on_usb_power(desk_of):
+    desk = desk_of("opencr")
+    desk.body.level = 0.0
+    desk.emulator.restart()
+    desk.wait(7.5, 0.02)
+    assert get(desk, 200, 148, "2B") == (1, 1)
+    desk.wait(1, 0.02)
+    assert desk.send(protocol2.ping(200)) == b""
+    desk = desk_of("opencr", switched_on=False)
+    assert get(desk, 200, 42, "2I") == (0, 0) and get(desk, 200, 18, "b") == (-1,)
+    desk.emulator.switched_on = True
+    desk.wait(1, 0.02)
+    assert get(desk, 200, 42, "I") == (1260,) and get(desk, 200, 148, "2B") == (0, 0)
 
 
 def test_a_packet_whose_length_is_damaged_does_not_deafen_a_device_for_long(desk_of):
@@ -102,7 +151,7 @@ def test_the_arduino_dialects_answer_as_their_firmwares_do(desk_of, request_, br
 
 @pytest.mark.parametrize(
     ("device", "after_1_s", "auto_stop_s"),
-    [("arduino", b"1788 -909\r\n", 2), ("andino", b"30 -30\r\n", 3)],
+    [("arduino", b"1788 -909\r\n", 2), ("andino", b"29 -29\r\n", 3)],
 )
 def test_arduinos_hold_their_speed_until_the_auto_stop(desk_of, device, after_1_s, auto_stop_s):
     desk = desk_of(device)
@@ -184,6 +233,18 @@ def test_a_servo_has_the_manuals_traps_and_refusals(desk_of):
     desk.send(protocol2.encode(1, protocol2.REBOOT))
     assert get(desk, 1, 70, "B") == (0,)
     assert 0 <= get(desk, 1, 132, "i")[0] < 4096
+
+
+def test_servos_keep_to_their_own_models_table(desk_of):
+    small, large = (desk_of("dynamixel", model=model) for model in ("XL330-M288", "XM430-W350"))
+    for desk, torque in ((small, 0), (large, 1)):
+        assert put(desk, 1, 100, "h", -886) == 6
+        put(desk, 1, 64, "B", 1)
+        desk.emulator.servos[1].fail(1)  # Only the XL330 shuts down for its input voltage.
+        assert get(desk, 1, 64, "B") == (torque,)
+    assert put(desk_of("dynamixel", model="XL330-M288"), 1, 8, "B", 7) == 4
+    with pytest.raises(SettingError, match=r"4000000$"):
+        desk_of("dynamixel", model="XL330-M288", baud=4_500_000)
 
 
 SET_UP_SERVO = protocol2.write(1, Item(11, "B"), 0) + protocol2.write(1, Item(64, "B"), 1)

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from packhunt.bags.reader import Bag
 from packhunt.core import from_ros
 from packhunt.core.errors import InputError
+from packhunt.core.transforms import Transforms
 from packhunt.floor.clearance import Clearance
 from packhunt.readings import MAX_STAMP_AGE_S, SANE, Floats, Pose, pose_of
 from packhunt.senses.beams import Beams, Mount, is_sound, timed
@@ -128,20 +128,12 @@ def _odometry(bag: Bag, topic: str, found: Located) -> tuple[Floats, str]:
 
 def _mount(bag: Bag, base: str, lidar: str, found: Located) -> Mount:
     """By /tf_static, which may join the two by way of a frame above both."""
-    parents: dict[str, tuple[str, Floats]] = {}
+    tree = Transforms()
     for topic in {c.topic for c in bag.contents.channels if c.topic.endswith("tf_static")}:
-        for link in (one for message in _decoded(bag, topic, found) for one in message.transforms):
-            place, q, frame = link.transform.translation, link.transform.rotation, np.eye(4)
-            if 0 < math.hypot(q.x, q.y, q.z, q.w) < SANE:
-                frame[:3, :3] = Rotation.from_quat([q.x, q.y, q.z, q.w]).as_matrix()
-                frame[:3, 3] = place.x, place.y, place.z
-                parents[link.child_frame_id.strip("/")] = link.header.frame_id.strip("/"), frame
-    roots, frames = [base.strip("/"), lidar.strip("/")], [np.eye(4), np.eye(4)]
-    for end in (0, 1) * len(parents):
-        roots[end], step = parents.get(roots[end], (roots[end], np.eye(4)))
-        frames[end] = step @ frames[end]
-    mount = np.linalg.solve(*frames) if roots[0] == roots[1] else np.eye(4)
-    if roots[0] != roots[1]:
+        for message in _decoded(bag, topic, found):
+            tree.take(message.transforms, static=True)
+    if (mount := tree.between(base, lidar)) is None:
+        mount = np.eye(4)
         found.notes.append(
             f"no /tf_static joins '{base[:60]}' to '{lidar[:60]}', so the lidar is taken to face "
             "forwards from the middle of the axle"

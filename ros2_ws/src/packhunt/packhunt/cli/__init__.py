@@ -7,6 +7,7 @@ import sys
 import typer
 
 from packhunt.cli.bag import bag
+from packhunt.cli.calibrate import calibrate
 from packhunt.cli.describe import describe
 from packhunt.cli.emulate import emulate
 from packhunt.cli.hunts import evaluate, run
@@ -34,7 +35,7 @@ app.command()(stress)
 app.command()(study)
 app.command()(rules)
 app.command()(init)
-for command in (describe, supervise, robot, doctor, arm, disarm, emulate):
+for command in (describe, supervise, robot, doctor, calibrate, arm, disarm, emulate):
     app.command(rich_help_panel="Real robots")(command)
 train = typer.Typer(help="Train a policy.", no_args_is_help=True)
 app.add_typer(train, name="train")

@@ -10,6 +10,8 @@ import typer
 
 from packhunt.cli.output import (
     JsonFlag,
+    Namespace,
+    ParamsFile,
     Seed,
     Setbacks,
     exit_on,
@@ -64,6 +66,8 @@ def run(
     ] = "none",
     policy: Policy = None,
     pictures: Pictures = None,
+    namespace: Namespace = "",
+    params_file: ParamsFile = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Hunt on the ROS graph. Ctrl-C stops every robot.
@@ -94,6 +98,8 @@ def run(
             record=record,
             tracks=pictures is not None,
             events=True,
+            namespace=namespace,
+            params_file=params_file,
         )
         nodes, loaded, network = plan(request), load_run(request), network_for(request)
         check_outputs(loaded, nodes, pictures, record)

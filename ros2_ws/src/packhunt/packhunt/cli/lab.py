@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from packhunt.cli.hunts import Policy, Scenario, check_outputs
-from packhunt.cli.output import JsonFlag, exit_on, report, stderr
+from packhunt.cli.output import JsonFlag, Namespace, ParamsFile, exit_on, report, stderr
 from packhunt.core.errors import InputError, RunError
 
 FIRST_SHARE = 0.5
@@ -16,6 +16,8 @@ def robot(
     scenario: Scenario,
     name: Annotated[str, typer.Argument(help="This robot's name in the scenario.")],
     policy: Policy = None,
+    namespace: Namespace = "",
+    params_file: ParamsFile = None,
 ) -> None:
     """Start one real robot's nodes on its own computer, disarmed. Ctrl-C stops it.
 
@@ -28,7 +30,14 @@ def robot(
     from packhunt.ros.graph.runner import run_graph
 
     with exit_on(InputError):
-        request = Run.of(scenario=scenario, backend="hardware", robot=name, policy=policy)
+        request = Run.of(
+            scenario=scenario,
+            backend="hardware",
+            robot=name,
+            policy=policy,
+            namespace=namespace,
+            params_file=params_file,
+        )
         nodes, lab = plan(request), Lab()
         check_outputs(load_run(request), nodes)
     stderr.print(lab.notice)
@@ -41,6 +50,7 @@ def doctor(
     name: Annotated[
         str | None, typer.Option("--robot", help="Only this robot, on its own computer: ports too.")
     ] = None,
+    namespace: Namespace = "",
     as_json: JsonFlag = False,
 ) -> None:
     """Check ports, topics, types, QoS, rates, frames and batteries. It moves nothing.
@@ -56,7 +66,10 @@ def doctor(
     from packhunt.ros.graph.runner import ask
 
     with exit_on(InputError):
-        request, lab = Run.of(scenario=scenario, backend="hardware", robot=name), Lab()
+        request, lab = (
+            Run.of(scenario=scenario, backend="hardware", robot=name, namespace=namespace),
+            Lab(),
+        )
         check_run(request, load_checked(request))
     with exit_on(RunError, status=1), stderr.status(f"listening in ROS domain {lab.id}"):
         checkup = decode(Checkup, ask("doctor", request, lab.environment))
@@ -70,26 +83,28 @@ def arm(
         float, typer.Option(min=0.1, max=1, help="The share of top speed, or of a joint's torque.")
     ] = FIRST_SHARE,
     on_marks: Annotated[
-        bool, typer.Option("--on-marks", help="With `source: marks`: each robot stands on its own.")
+        bool,
+        typer.Option("--on-marks", help="Each robot stands on its start_m, facing heading_deg."),
     ] = False,
+    namespace: Namespace = "",
     as_json: JsonFlag = False,
 ) -> None:
     """Let the real robots move, at half speed unless told otherwise.
 
     Example: packhunt arm --speed 1
     """
-    _tell_station(speed, on_marks, as_json)
+    _tell_station(speed, on_marks, namespace, as_json)
 
 
-def disarm(as_json: JsonFlag = False) -> None:
+def disarm(namespace: Namespace = "", as_json: JsonFlag = False) -> None:
     """Stop the real robots until they are armed again. It takes seconds: no emergency stop.
 
     Example: packhunt disarm
     """
-    _tell_station(0.0, False, as_json)
+    _tell_station(0.0, False, namespace, as_json)
 
 
-def _tell_station(share: float, on_marks: bool, as_json: bool) -> None:
+def _tell_station(share: float, on_marks: bool, namespace: str, as_json: bool) -> None:
     import os
 
     from packhunt.core.messages import decode
@@ -100,7 +115,9 @@ def _tell_station(share: float, on_marks: bool, as_json: bool) -> None:
 
     with exit_on(InputError):
         check_ros()
-        request = Run.of(backend="hardware", arm_share=share, on_marks=on_marks)
+        request = Run.of(
+            backend="hardware", arm_share=share, on_marks=on_marks, namespace=namespace
+        )
     with exit_on(RunError, status=1):
         reports = decode(Event, ask("arm", request, os.environ)).reports
     robots = {r.name: {"armed": r.armed, "reason": r.reason} for r in reports}

@@ -18,6 +18,8 @@ from packhunt.core.files import NO_ROOM, WriteError
 
 INTERRUPTED = 130
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object on stdout.")]
+Namespace = Annotated[str, typer.Option(help="Of the whole pack, so that two can share a network.")]
+ParamsFile = Annotated[str | None, typer.Option(help="ROS parameters for the supervisors.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Equal seeds give equal runs.")]
 
 # Names and paths come from users, so they are never read as markup.

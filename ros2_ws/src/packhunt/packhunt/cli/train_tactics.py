@@ -23,7 +23,7 @@ def tactics(
     ] = None,
     hunts: Annotated[
         int | None,
-        typer.Option(min=0, max=10_000_000, help="To train on. Default: 12,000; 0 with a bag."),
+        typer.Option(min=0, max=10_000_000, help="To train on. Default: 24,000; 0 with a bag."),
     ] = None,
     start: Annotated[
         str | None,

@@ -15,6 +15,7 @@ POSE_TYPES = (
     "nav_msgs/msg/Odometry",
 )
 """What a robot's shared pose may come as."""
+CHARGING_A = 0.02
 
 
 def seconds(stamp: Any) -> float:
@@ -52,6 +53,10 @@ def twist(message: Any) -> Twist:
     return Twist(message.linear.x, message.angular.z)
 
 
+def leftward_mps(message: Any) -> float:
+    return getattr(message, "twist", message).linear.y
+
+
 def odometry(message: Any) -> Odometry:
     return Odometry(pose(message), twist(message.twist.twist), seconds(message.header.stamp))
 
@@ -62,7 +67,10 @@ def imu(message: Any) -> Imu:
 
 
 def battery(message: Any) -> Battery:
-    charging = message.power_supply_status == message.POWER_SUPPLY_STATUS_CHARGING
+    status = message.power_supply_status
+    # A Create 3 never says, but its current is positive while it charges.
+    unsaid = status == message.POWER_SUPPLY_STATUS_UNKNOWN and message.current > CHARGING_A
+    charging = unsaid or status == message.POWER_SUPPLY_STATUS_CHARGING
     return Battery(message.percentage, charging)
 
 

@@ -1,9 +1,11 @@
 """What the doctor saw on the graph, and what it reports."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from packhunt.core.messages import Message
+from packhunt.core.transforms import Transforms
 
 
 class End(NamedTuple):
@@ -24,6 +26,7 @@ class Seen:
     subscribers: list[End] = field(default_factory=list)
     arrivals_s: list[float] = field(default_factory=list)
     frame: str = ""
+    child: str = ""
     behind_s: float = 0.0
     """How far the last stamp lay behind this computer's wall clock."""
     value: Any = None
@@ -38,6 +41,12 @@ class Sight:
     """Every topic on the graph, with its types."""
     listened_s: float
     controller_joints: list[str] | None = None
+    statics: defaultdict[str, Transforms] = field(default_factory=lambda: defaultdict(Transforms))
+    """By robot."""
+    create3s: dict[str, tuple[str, dict[str, Any]]] = field(default_factory=dict)
+    """By robot: its `motion_control` node, and that's parameters."""
+    poses: dict[str, str] = field(default_factory=dict)
+    """By robot: where among `topics` its pose is, if not under its pose topic."""
 
 
 @dataclass(frozen=True)

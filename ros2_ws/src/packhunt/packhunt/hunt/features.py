@@ -11,18 +11,35 @@ from packhunt.readings import Floats
 TACTICS = ("chase", "cover", "intercept", "ambush", "hold")
 CHASE, COVER, INTERCEPT, AMBUSH, HOLD = range(len(TACTICS))
 CHOICE_PERIOD_S, AIM_PERIOD_S = 3.0, 0.5
-# A tactic for each rank, nearest to the prey first. Any further predators go round again.
+# A script has a tactic for each equal spell of the time allowed.
 SCRIPTS: dict[str, tuple[int, ...]] = {name: (tactic,) for tactic, name in enumerate(TACTICS)}
-SCRIPTS["best-script"] = (COVER,)  # `packhunt study tactics` has found none better.
+# A prey that breaks out of the one is run down by the other. `study tactics` has found none better.
+SCRIPTS["best-script"] = (COVER, CHASE, COVER, CHASE)
 
 FEATURES = {
     "rank": ("I am nearest", "I am second", "I am further back"),
-    "distance": ("within 1.2 m", "1.2 to 2.5 m off", "2.5 to 6 m off", "over 6 m off"),
+    "distance": (
+        "within 1.2 m",
+        "1.2 to 2.5 m off",
+        "2.5 to 6 m off",
+        "6 to 14 m off",
+        "further off",
+    ),
     "way": ("on a way of my own", "behind a teammate"),
-    "course": ("the prey runs from me", "the prey crosses or rests", "the prey comes my way"),
+    "course": (
+        "the prey runs from me",
+        "the prey crosses",
+        "the prey comes my way",
+        "the prey rests",
+    ),
     "room": ("it has under 4 m2", "it has 4 to 16 m2", "it has 16 to 64 m2", "it has more"),
     "share": ("I hem it in little", "I hem it in some", "I hem it in much"),
-    "mate": ("a teammate is within 1.2 m", "one is within 3 m", "none is within 3 m"),
+    "mate": (
+        "a teammate is within 1.2 m",
+        "one is within 3 m",
+        "one is within 8 m",
+        "none is within 8 m",
+    ),
     "pack": ("we are two", "we are three", "we are more"),
     "floor": ("among walls", "on open floor"),
     "pace": ("it is no faster", "it is faster"),

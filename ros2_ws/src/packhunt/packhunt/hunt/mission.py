@@ -133,9 +133,7 @@ class Hunt(Mission):
         if pose:  # Even when halted, so that a robot on a dock keeps its claim to it.
             self.claim = self._negotiation.plan(now_s, state.loose).get(self._name, NO_CLAIM)
         if pose and intent != "hold":
-            self._paced_s += CONTROL_PERIOD_S * (
-                supervisor.arming.share if supervisor.arming else 1
-            )
+            self._paced_s += CONTROL_PERIOD_S * supervisor.navigator.pace
             words = self._choose(goal, intent, state, pose, team)
             if goal.task != "wait":
                 berth_m = supervisor.filter.lookout.regions(team, now_s).berth_m

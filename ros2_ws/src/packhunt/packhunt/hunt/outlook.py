@@ -58,12 +58,12 @@ def outlook(race: Race, me: int) -> int:
     freed = _room_m2(race, me) / (room_m2 + 1e-9)
     values = (
         min(rank_of(race, me), 2),
-        int(mine_m > 1.2) + int(mine_m > 2.5) + int(mine_m > 6),
+        int(mine_m > 1.2) + int(mine_m > 2.5) + int(mine_m > 6) + int(mine_m > 14),
         int(behind),
-        int(closing > -0.5) + int(closing > 0.4),
+        3 if math.hypot(x_mps, y_mps) < STILL_MPS else int(closing > -0.5) + int(closing > 0.4),
         int(room_m2 > 4) + int(room_m2 > 16) + int(room_m2 > 64),
         int(freed > 1.15) + int(freed > 2),
-        int(mate_m > 1.2) + int(mate_m > 3),
+        int(mate_m > 1.2) + int(mate_m > 3) + int(mate_m > 8),
         max(0, min(len(race.nodes) - 3, 2)),
         int(race.around_m2[prey] > OPEN_M2),
         int(race.robots[PREY, TOP_MPS] > 1.1 * race.robots[me, TOP_MPS]),

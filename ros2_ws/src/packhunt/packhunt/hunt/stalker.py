@@ -25,7 +25,7 @@ class Stalker:
         """The choice as its reports give it."""
         self.learner: TacticsLearner | None = None
         self._races, self._rng, self._turn = Races(scenario), Random(f"{seed} {robot.name}"), 0
-        self.tactician = unlearned(scenario.policy, self._rng)
+        self.tactician = unlearned(scenario.policy, self._rng, scenario.limit_s)
         if picks_by_memory(scenario.policy):
             team = team_named(scenario.policy, own=scenario.learning.enabled)
             self.tactician = learned(team)

@@ -41,15 +41,17 @@ def learned(team: TacticsTeam) -> Tactician:
     return tactician
 
 
-def unlearned(policy: str, rng: Random) -> Tactician | None:
+def unlearned(policy: str, rng: Random, limit_s: float) -> Tactician | None:
     """None for a policy that drives the wheels."""
     if policy == "random-tactics":
         return lambda outlook, view: Choice(rng.randrange(len(TACTICS)))
     if policy.endswith(".py") and callable(choose := users_names(policy).get("choose")):
         return _users(choose)
-    if (by_rank := SCRIPTS.get(policy)) is None:
+    if (spells := SCRIPTS.get(policy)) is None:
         return None
-    return lambda outlook, view: Choice(by_rank[view.rank % len(by_rank)])
+    return lambda outlook, view: Choice(
+        spells[int(view.time_s / limit_s * len(spells)) % len(spells)]
+    )
 
 
 def _users(choose: Callable[[PredatorView], Any]) -> Tactician:

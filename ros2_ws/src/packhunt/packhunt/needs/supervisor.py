@@ -43,6 +43,8 @@ class Supervisor:
         self.navigator = Navigator(fleet, member, self.senses, self.neighbours)
         self.right_of_way = RightOfWay(fleet, member, self.navigator)
         self.barred_docks: tuple[int, ...] = ()
+        self.left_mps = self._slant_rad = 0.0
+        """Sideways, with the last command that it gave."""
         self.emergency_stop = False
         self.wiring_fault = ""
         """What its node finds wrong with its topics."""
@@ -64,8 +66,13 @@ class Supervisor:
         if self.arming and fleet.deadman_button is not None:
             self.inputs["joy"] = self.arming.on_buttons
 
-    def on_wanted(self, wanted: Twist, now_s: float) -> Twist:
-        """The command to send to the motors in its place."""
+    def on_wanted(self, wanted: Twist, now_s: float, left_mps: float = 0.0) -> Twist:
+        """The command to send to the motors in its place. Only mecanum wheels take `left_mps`."""
+        self._slant_rad = 0.0
+        if left_mps and self.member.body.drive == "mecanum":
+            way = math.copysign(1.0, wanted.speed_mps)
+            self._slant_rad = math.atan2(way * left_mps, abs(wanted.speed_mps))
+            wanted = wanted._replace(speed_mps=way * math.hypot(wanted.speed_mps, left_mps))
         self.wanted.update(wanted, now_s, math.isfinite(wanted[0]) and math.isfinite(wanted[1]))
         return self._command(now_s)
 
@@ -111,7 +118,7 @@ class Supervisor:
         )
         ruling = self._hierarchy.rule(situation)
         self._halted, intent = ruling.action == "stop", self._intent(ruling)
-        self.navigator.pace = arming.share if arming else 1.0
+        self.navigator.pace = self.filter.pace * (arming.share if arming else 1.0)
         words = mission.work(ruling, intent, team, now_s)
         if arming and mission.parked:  # It must not drive off from under someone's hands.
             arming.revoke("parked; swap its battery")
@@ -153,6 +160,7 @@ class Supervisor:
             trip_m = self.navigator.furthest_dock_m(pose, self.barred_docks)
             docks = max(1, docks - len(self.barred_docks))
         pace = senses.wheels.strength * (self.arming.share or 1.0 if self.arming else 1.0)
+        pace *= self.filter.pace or 1.0
         self._energy.update(senses.battery.value, trip_m, docks, pace, team.live, now_s)
 
     def _add_doubt(self, report: Report, now_s: float) -> None:
@@ -192,11 +200,28 @@ class Supervisor:
         ):
             self._verdict = HALTED
         else:
-            self._verdict = self.filter.filter(self.wanted.value, now_s, self.mission.held_by)
+            self._verdict = self.filter.filter(
+                self.wanted.value, now_s, self.mission.held_by, self._slant_rad
+            )
         command = self._verdict.command
         if arming and command != STOP:
             command = Twist(arming.share * command.speed_mps, arming.share * command.turn_radps)
+        self.left_mps = 0.0
+        if self._slant_rad and command.speed_mps:
+            command = self._slanted(command)
         return self.senses.wheels.match(command)
+
+    def _slanted(self, command: Twist) -> Twist:
+        """A mecanum wheel's speed is the sum of those for going ahead, sideways and round."""
+        body, (speed_mps, turn_radps) = self.member.body, command
+        ahead_mps, left_mps = (
+            speed_mps * math.cos(self._slant_rad),
+            speed_mps * math.sin(self._slant_rad),
+        )
+        rim_mps = abs(ahead_mps) + abs(left_mps) + abs(turn_radps) * body.track_m / 2
+        share = min(1.0, body.top_speed_mps / rim_mps)
+        self.left_mps = share * left_mps
+        return Twist(share * ahead_mps, share * turn_radps)
 
     def _intent(self, ruling: Ruling) -> Intent:
         if ruling.action is None:

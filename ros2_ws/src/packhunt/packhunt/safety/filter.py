@@ -142,10 +142,27 @@ class SafetyFilter:
         self._filter, self._half_track_m = bound(filtered, limits), body.track_m / 2
         self._body, self._legged, me = body, body.legs is not None, fleet.index[member.name]
         self._own_rows = [2 * me, 2 * me + 1]
+        self._limits, self._member, self._slant_rad = limits, member, 0.0
+        self.pace = 1.0
+        """The share of its speed that it is left."""
         self.lookout = Lookout(fleet, member, senses, neighbours)
 
-    def filter(self, wanted: Twist, now_s: float, held_by: str = "") -> Verdict:
-        """`wanted` is finite, and the senses have no fault. `held_by` lets it only turn."""
+    def tighten(self, max_speed_mps: float, max_turn_radps: float, clearance_m: float) -> None:
+        """None goes beyond what its fleet allows."""
+        limits, usual = self._limits, limits_for(self._fleet, self._member)
+        limits["speed_mps"] = min(max_speed_mps, usual["speed_mps"][0])
+        limits["turn_radps"] = min(max_turn_radps, usual["turn_radps"][0])
+        limits["margin_m"] = max(self._body.radius_m + clearance_m, usual["margin_m"][0])
+        self.pace = float(limits["speed_mps"][0] / usual["speed_mps"][0])
+
+    def filter(
+        self, wanted: Twist, now_s: float, held_by: str = "", slant_rad: float = 0.0
+    ) -> Verdict:
+        """`wanted` is finite, and the senses have no fault. `held_by` lets it only turn.
+
+        On mecanum wheels its speed may be along a line that is at a slant to its heading.
+        """
+        self._slant_rad = slant_rad
         verdict = self._filtered(wanted, now_s, held_by)
         speed_mps, turn_radps = verdict.command
         if self._legged and verdict.command != STOP and abs(speed_mps) < MARKING_TIME_MPS:
@@ -184,14 +201,19 @@ class SafetyFilter:
             held_by = "the bumper"
         elif unplaced:
             held_by = f"{unplaced}, which may be anywhere"
+        elif not self._member.pose and not senses.returns.sees(
+            self._slant_rad + math.pi * (wanted[0] < 0)
+        ):
+            held_by = "its lidar, which does not look that way"
         pose = localiser.pose or ORIGIN
+        poses = pose, localiser.other or pose, senses.on_trail
+        if self._slant_rad:
+            poses = tuple(p._replace(yaw_rad=p.yaw_rad + self._slant_rad) for p in poses)  # type: ignore[assignment]
         command, risk, table, row = self._filter(
             floor,
             robots,
             senses.returns.shapes,
-            pose,
-            localiser.other or pose,
-            senses.on_trail,
+            *poses,
             localiser.doubt_m,
             senses.odometry.value.twist.turn_radps,
             now_s - senses.odometry.arrived_s,

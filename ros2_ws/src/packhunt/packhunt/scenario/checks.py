@@ -11,6 +11,7 @@ from packhunt.description.sight import plane_m
 from packhunt.hunt.capture import WithinReach
 from packhunt.readings import CONTROL_PERIOD_S, Point
 from packhunt.scenario.floor_checks import check_room, check_way, place
+from packhunt.scenario.hardware import is_tf
 from packhunt.scenario.lidar_checks import check_lidars
 from packhunt.scenario.pursuit import START_GAP_M, PursuitScenario, Robot
 
@@ -176,7 +177,13 @@ def _wiring(scenario: PursuitScenario) -> None:
             advice = "a tracked prey needs `pose: {source: tracker}`, or `prey_sensing: lidar`"
             raise KeyProblem(f"{key}.presence", advice)
         # Two robots on one topic would obey each other's commands, or take each other's readings.
-        used = {f"topics.{name}": robot.topic(name) for name, _ in wiring.topics}
+        used = {f"topics.{name}": robot.topic(name) for name, t in wiring.topics if not is_tf(t)}
+        if wiring.pose_frame and not is_tf(wiring.topics.pose):
+            raise KeyProblem(
+                f"{key}.hardware.pose_frame", "add `topics: {pose: /tf}`, or remove it"
+            )
+        if wiring.pose_frame and wiring.topics.pose.startswith("/"):
+            used["pose_frame"] = f"the frame {wiring.pose_frame}"
         if wiring.port and robot.on_station:
             used["port"] = wiring.port
         for name, value in used.items():

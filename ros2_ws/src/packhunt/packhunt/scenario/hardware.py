@@ -18,6 +18,10 @@ def resolved(topic: str, robot: str) -> str:
     return topic if topic.startswith("/") else f"/{robot}/{topic}".replace("//", "/")
 
 
+def is_tf(topic: str) -> bool:
+    return topic.rpartition("/")[2] == "tf"
+
+
 class HunterTopics(Section):
     cmd_vel: TopicName = "cmd_vel"
     odom: TopicName = "odom"
@@ -59,6 +63,8 @@ class HunterWiring(Wiring):
     marker_m: tuple[Number, Number] = (0.0, 0.0)
     """Where the tracker's marker or tag sits: forward and left of the middle of the axle."""
     marker_deg: Number = 0.0
+    pose_frame: Annotated[str, Field(min_length=1, max_length=200)] | None = None
+    """The robot's, where its pose is read from /tf."""
 
 
 class JointTopics(Section):

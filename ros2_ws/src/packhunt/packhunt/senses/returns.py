@@ -8,6 +8,7 @@ import numpy as np
 from packhunt.core.compiled import Ranges, Table, bound, compiled
 from packhunt.core.inputs import Input
 from packhunt.core.shapes import X, Y
+from packhunt.description.robot import ALL_ROUND_RAD
 from packhunt.readings import ORIGIN, Floats, Pose, Scan, wrap
 from packhunt.scenario.fleet import Member
 from packhunt.scenario.needs import Safety
@@ -22,6 +23,7 @@ BLIND_M = 0.12
 SURE_RANGE = 0.8
 # So many such returns cannot all give way to beams with no answer; or to "nothing in range".
 FEW_RETURNS, MANY_SHARE = 3, 0.05
+PATH_RAD = math.radians(60)
 MOVED_M, MOVED_RAD = 0.03, 0.1
 BUMP_S, BUMP_ARC_RAD = 120.0, np.radians([-60, -30, 0, 30, 60])
 _NOTHING = np.zeros((0, 5))
@@ -98,6 +100,7 @@ class Returns(Input[Floats]):
         lidar, body, speed_mps = member.lidar, member.body, member.speed_limit_mps
         self._radius_m, self._bumps = body.radius_m, deque[tuple[float, Floats]](maxlen=50)
         self._sure, self._raw, self._raw_at = 0, b"", ORIGIN
+        self._lidar, self._arc_rad = lidar, (0.0, math.inf)
         if lidar:
             stopping_m = safety.stopping_m(body, speed_mps)
             needed_m = 2 * stopping_m + speed_mps * safety.scan_timeout_s
@@ -111,6 +114,10 @@ class Returns(Input[Floats]):
         ranges_m, first_rad, step_rad, min_m, max_m, _, step_s = scan
         if not is_sound(scan):
             return self.update(self.value, now_s, good=False)
+        self._arc_rad = (
+            first_rad + step_rad * (len(ranges_m) - 1) / 2,
+            abs(step_rad) * len(ranges_m) / 2,
+        )
         points = np.zeros((len(ranges_m) + min(len(self.value), len(ranges_m)), 5))
         count, answered, sure, unanswered, flickering = self._place(
             points, self.value, ranges_m, first_rad, step_rad, min_m, max_m, first_s, step_s
@@ -134,6 +141,14 @@ class Returns(Input[Floats]):
         self._sure, self.taken_s = sure, first_s
         self.update(points[:count], now_s)
         self.gather(now_s)
+
+    def sees(self, way_rad: float) -> bool:
+        """Whether the last scan took in a robot's path that way from its heading."""
+        middle_rad, half_rad = self._arc_rad
+        if half_rad > ALL_ROUND_RAD / 2 or not self._lidar:
+            return True
+        middle_rad = self._lidar.facing_rad + self._lidar.sweep * middle_rad
+        return abs(wrap(way_rad - middle_rad)) + PATH_RAD <= half_rad
 
     def on_bump(self, here: Pose, way: float, now_s: float) -> None:
         """A bumper does not say where it was pressed, so all of that side is kept clear."""

@@ -18,7 +18,7 @@ from packhunt.sim.sensors import Sensors
 from packhunt.sim.world import World
 from packhunt_hardware.emulators import EMULATORS, Emulator
 
-SERVO = "XM430-W350"
+SERVO, WIDEST_BURGER_M = "XM430-W350", 0.22
 
 
 class EmulatedLab:
@@ -125,8 +125,8 @@ def _emulator(floor: EmulatedLab, index: int, robot: Robot) -> Emulator:
         settings |= {"body": Shafts(floor, index, robot), "baud": robot.hardware.baud}
         settings |= {"ids": [s.id for s in robot.servos], "model": legs.servos.model or SERVO}
     if driver == "opencr":
-        settings["model"] = "waffle" if robot.type == "waffle" else "burger"
+        settings["model"] = "waffle" if robot.body.track_m > WIDEST_BURGER_M else "burger"
     if driver == "arduino":
         settings["ticks_per_turn"] = robot.body.ticks_per_turn
-        driver = "andino" if robot.type == "andino" else driver
+        driver = "andino" if "andino" in Path(robot.type).name else driver
     return EMULATORS[driver](**settings)

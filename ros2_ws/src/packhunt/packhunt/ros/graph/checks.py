@@ -4,21 +4,26 @@ import os
 from importlib.util import find_spec
 from pathlib import Path
 
+from packhunt.core import reading
 from packhunt.core.errors import InputError
 from packhunt.ros.graph.isolation import check_ros
 from packhunt.ros.graph.run import Run
+from packhunt.scenario.hardware import is_tf
 from packhunt.scenario.joints import JointsScenario
 from packhunt.scenario.load import Scenario
 
 # With its driver, each has four processes, and discovery on the local host finds only 32.
 # A legged one has five.
 MAX_EMULATED_ROBOTS = 6
+PARAMETERS = ["max_speed_mps", "max_turn_radps", "clearance_m"]
 
 
 def check_run(run: Run, scenario: Scenario) -> None:
     check_ros()
     if run.simulated and find_spec("mujoco") is None:
         raise InputError("backend: MuJoCo is not installed; on a robot, use `packhunt robot`")
+    if run.params_file:
+        check_parameters(Path(run.params_file))
     if run.real:
         _check_real(run, scenario)
     if run.view == "mujoco" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
@@ -30,6 +35,24 @@ def check_run(run: Run, scenario: Scenario) -> None:
         home = next(parent for parent in folder.parents if parent.exists())
         if not (home.is_dir() and os.access(home, os.W_OK)):
             raise InputError(f"record: cannot write in {home}; name another folder")
+
+
+def check_parameters(path: Path) -> None:
+    """ROS passes over a name that it does not know, and the robot would then go at full speed."""
+    pending = [reading.parsed(reading.locate(path, {}, "file of parameters"), "file of parameters")]
+    names = []
+    for section in pending:
+        names += list(section.get("ros__parameters") or ())
+        pending += [v for k, v in section.items() if k != "ros__parameters" and isinstance(v, dict)]
+    for name in map(str, names):
+        if name not in PARAMETERS:
+            raise InputError(
+                f"{path}: {name}: unknown parameter; {reading.suggestion(name, PARAMETERS)}"
+            )
+    if not names:
+        raise InputError(
+            f"{path} sets nothing; start with `/**/supervisor: {{ros__parameters: ...}}`"
+        )
 
 
 def with_own_computer(scenario: Scenario) -> list[str]:
@@ -52,6 +75,9 @@ def _check_real(run: Run, scenario: Scenario) -> None:
     if run.simulated and isinstance(scenario, JointsScenario):
         raise InputError("backend: only hunts can be emulated; use sim")
     robots = getattr(scenario, "robots", ())
+    by_tf = [r.name for r in robots if is_tf(r.hardware.topics.pose)]
+    if by_tf and find_spec("tf2_msgs") is None:
+        raise InputError(f"{by_tf[0]} reads /tf, and tf2_msgs is missing; source a ROS install")
     if unwired := [r.name for r in robots if r.body.legs and not r.hardware.driver]:
         raise InputError(f"backend: {unwired[0]} has legs; give it `driver: dynamixel` and a port")
     if run.simulated and sum(1.25 if r.body.legs else 1 for r in robots) > MAX_EMULATED_ROBOTS:

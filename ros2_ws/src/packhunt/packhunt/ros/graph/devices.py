@@ -7,15 +7,15 @@ from packhunt.legs.controller import load_policy
 from packhunt.legs.gait import PERIOD_S
 from packhunt.scenario.joints import JointsScenario
 from packhunt.scenario.pursuit import Robot
-from packhunt_hardware import BASES, Base, Geometry, Joint, ServoReading, Servos
+from packhunt_hardware import BASES, Base, BaseReading, Geometry, Joint, ServoReading, Servos
 
 
-def open_base(robot: Robot) -> Base:
+def open_base(robot: Robot, on_reading: Callable[[BaseReading], None] | None = None) -> Base:
     body, wiring = robot.body, robot.hardware
     geometry = Geometry(
         body.wheel_radius_m, body.track_m, body.ticks_per_turn, body.wheel_limit_radps
     )
-    base = BASES[str(wiring.driver)](str(wiring.port), geometry)
+    base = BASES[str(wiring.driver)](str(wiring.port), geometry, on_reading)
     base.start()
     return base
 

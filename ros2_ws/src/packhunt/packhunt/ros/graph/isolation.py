@@ -5,6 +5,8 @@ import socket
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
+
 from packhunt.core.errors import InputError
 from packhunt.ros.graph.run import Run
 
@@ -19,6 +21,13 @@ _WAYS_OUT = (
     "FASTDDS_DEFAULT_PROFILES_FILE",
     "CYCLONEDDS_URI",
 )
+# Cyclone DDS finds about ten processes on a host unless it is told otherwise. A hunt has more.
+_MANY_PARTICIPANTS = (
+    "<CycloneDDS><Domain><Discovery><MaxAutoParticipantIndex>100</MaxAutoParticipantIndex>"
+    "</Discovery></Domain></CycloneDDS>"
+)
+# Others, as rmw_zenoh, take no notice of the discovery range.
+_KEPT_LOCAL = ("", "rmw_fastrtps_cpp", "rmw_fastrtps_dynamic_cpp", "rmw_cyclonedds_cpp")
 
 
 class Lab:
@@ -33,6 +42,8 @@ class Lab:
             )
         self.notice = f"Real robots, in ROS domain {self.id}. None moves before `packhunt arm`."
         self.environment = dict(os.environ)
+        given = self.environment.get("CYCLONEDDS_URI")
+        self.environment["CYCLONEDDS_URI"] = ",".join(filter(None, (_MANY_PARTICIPANTS, given)))
 
 
 class Domain:
@@ -42,6 +53,11 @@ class Domain:
     """
 
     def __init__(self) -> None:
+        if (rmw := os.environ.get("RMW_IMPLEMENTATION", "")) not in _KEPT_LOCAL:
+            raise InputError(
+                f"RMW_IMPLEMENTATION={rmw} cannot keep a simulation on this host, away from real "
+                "robots; for simulations, set it to rmw_fastrtps_cpp"
+            )
         self._hold = socket.socket(socket.AF_UNIX)
         self.id = next(filter(self._take, SIMULATION_DOMAINS), 0)
         if not self.id:
@@ -59,6 +75,7 @@ class Domain:
         older = environment.get("ROS_DISTRO") in ("humble", "iron", "jazzy")
         return environment | {
             "ROS_DOMAIN_ID": str(self.id),
+            "CYCLONEDDS_URI": _MANY_PARTICIPANTS,
             "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
             f"{'FASTRTPS' if older else 'FASTDDS'}_DEFAULT_PROFILES_FILE": str(
                 Path(__file__).with_name("fastdds.xml")
@@ -81,6 +98,8 @@ def check_ros() -> None:
             "rclpy is not installed. Source your ROS 2 install; without one, install packhunt "
             "with its `ros` extra. `packhunt eval` hunts without ROS"
         )
+    if os.environ.get("ROS_DISTRO") == "humble" and not np.__version__.startswith("1."):
+        raise InputError("Humble's messages are built for numpy 1; run `pip install 'numpy<2'`")
 
 
 def network_for(run: Run) -> Domain | Lab:

@@ -11,6 +11,7 @@ NODE_CLASSES = {
     "rviz": "rviz:RvizNode",
     "supervisor": "hunter:HunterNode",
     "standalone": "standalone:StandaloneNode",
+    "calibrator": "calibrator:CalibratorNode",
     "predator": "pilot:PilotNode",
     "prey": "pilot:PilotNode",
     "watchdog": "watchdog:WatchdogNode",

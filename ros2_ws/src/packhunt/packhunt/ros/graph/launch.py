@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from launch import LaunchContext, LaunchDescription
 from launch.action import Action
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 from launch.events.process import ProcessExited
 
 # Longer than the command gives its own nodes to stop their robots.
@@ -18,6 +18,10 @@ _OPTIONS = {
     "record": ("", "A new folder to write a rosbag2 in"),
     "hunts": ("1", "How many hunts or episodes to run"),
     "speed": ("1", "Times real time; 0 is as fast as the nodes answer"),
+}
+_ANYWHERE = {
+    "namespace": ("", "Of the pack, or of a lone robot; under any that the launch has pushed"),
+    "params_file": ("", "ROS parameters for the supervisors"),
 }
 Arguments = Mapping[str, tuple[str | None, str]]
 
@@ -34,15 +38,21 @@ def describe_robot() -> LaunchDescription:
 def describe_supervisor() -> LaunchDescription:
     options = {
         "type": ("", "The robot's type, or its URDF or xacro file"),
-        "namespace": ("", "The robot's ROS namespace"),
     }
     return _describe("supervise", {"config": ("", "A YAML file, if any")}, options)
 
 
 def _describe(command: str, positional: Arguments, options: Arguments) -> LaunchDescription:
+    options = {**options, **_ANYWHERE}
+
     def start(context: LaunchContext) -> list[Action]:
-        values = context.launch_configurations
-        words = [f"--{name}={values[name]}" for name in options if values[name]]
+        values = dict(context.launch_configurations)
+        pushed, own = values.get("ros_namespace", "").strip("/"), values["namespace"].strip("/")
+        # A launch that pushes its own `namespace` argument hands us both.
+        values["namespace"] = (
+            pushed if f"/{pushed}".endswith(f"/{own}") else f"{pushed}/{own}".strip("/")
+        )
+        words = [f"--{name.replace('_', '-')}={values[name]}" for name in options if values[name]]
         words += ["--", *(values[name] for name in positional if values[name])]
         process = ExecuteProcess(
             cmd=[sys.executable, "-m", "packhunt", command, *words],
@@ -63,4 +73,4 @@ def _describe(command: str, positional: Arguments, options: Arguments) -> Launch
 def _on_exit(event: ProcessExited, context: LaunchContext) -> list[Action]:
     if event.returncode in (1, 2) and not context.is_shutdown:  # So that the launch fails too.
         raise RuntimeError("packhunt ended with the error above")
-    return [Shutdown(reason="packhunt ended")]
+    return []  # Whatever has included it goes on.

@@ -17,7 +17,7 @@ from packhunt.legs.controller import load_policy
 from packhunt.legs.walker import Walker
 from packhunt.needs.features import load_features
 from packhunt.ros.graph.run import Run
-from packhunt.scenario.hardware import HunterWiring, JointWiring
+from packhunt.scenario.hardware import HunterWiring, JointWiring, is_tf
 from packhunt.scenario.joints import JointsScenario
 from packhunt.scenario.load import Scenario, load, locate
 from packhunt.scenario.pursuit import PursuitScenario, Robot
@@ -51,6 +51,10 @@ def load_pursuit(run: Run) -> PursuitScenario:
 
 def load_joints(run: Run) -> JointsScenario:
     return _of_kind(run, JointsScenario)
+
+
+def robots_of(scenario: Scenario) -> list[Robot] | list[JointsScenario]:
+    return [scenario] if isinstance(scenario, JointsScenario) else scenario.robots
 
 
 def _of_kind(run: Run, kind: type[S]) -> S:
@@ -96,6 +100,9 @@ def _as_run(robot: Robot, run: Run) -> Robot:
     if run.emulated_ports:
         port = robot.hardware.driver and f"{run.emulated_ports}/{robot.name}"
         wiring = robot.hardware.model_copy(update={"computer": "station", "port": port})
+        if is_tf(wiring.topics.pose):  # The emulated tracker has only a topic of its own.
+            plain = wiring.topics.model_copy(update={"pose": "pose"})
+            wiring = wiring.model_copy(update={"topics": plain, "pose_frame": None})
     presence = robot.presence.replace("tracked", "robot")
     return robot.model_copy(update={"hardware": wiring, "presence": presence})
 

@@ -1,8 +1,9 @@
 """From a run to the processes that make it up."""
 
+from packhunt.core.errors import InputError
 from packhunt.legs.controller import load_policy
 from packhunt.ros.graph.checks import check_run
-from packhunt.ros.graph.loading import load_checked
+from packhunt.ros.graph.loading import load_checked, load_pursuit
 from packhunt.ros.graph.motors import Motors
 from packhunt.ros.graph.run import NodeProcess, Run
 from packhunt.scenario.joints import JointsScenario
@@ -22,6 +23,29 @@ def plan(run: Run) -> list[NodeProcess]:
     if isinstance(scenario, JointsScenario):
         return _jointed(run, scenario) + watchers
     return (_real(run, scenario) if run.real else _simulated(scenario)) + watchers
+
+
+def plan_calibration(run: Run) -> list[NodeProcess]:
+    """Raises InputError."""
+    scenario, check = load_pursuit(run), run.model_copy(update={"robot": None})
+    check_run(check, load_checked(run))
+    wheeled = [r.name for r in scenario.robots if r.presence == "robot" and not r.body.legs]
+    if run.robot not in wheeled:
+        raise InputError(f"there is no wheeled robot '{run.robot}'; use {', '.join(wheeled)}")
+    if run.truth:
+        truth = load_pursuit(run.model_copy(update={"scenario": run.truth}))
+        if [(r.name, r.hardware.driver) for r in truth.robots] != [
+            (r.name, r.hardware.driver) for r in scenario.robots
+        ]:
+            raise InputError(f"--emulate: give {run.truth} the scenario's robots and drivers")
+    robot = scenario.robot(run.robot)
+    motors = Motors.of_wheels(robot.hardware).model_copy(update={"alive": "supervisor"})
+    return [
+        *[NodeProcess("floor")] * run.simulated,
+        NodeProcess("watchdog", (robot.name,), motors=motors),
+        NodeProcess("calibrator", judges=True, motors=motors),
+        *[NodeProcess("driver", (robot.name,))] * bool(robot.hardware.driver),
+    ]
 
 
 def _simulated(scenario: PursuitScenario) -> list[NodeProcess]:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError,
 from packhunt.core.errors import InputError
 from packhunt.core.timing import HARDWARE, SIMULATED, Timing
 from packhunt.ros.graph.motors import Motors
+from packhunt.scenario.hardware import TOPIC_PATTERN
 from packhunt.scenario.supervision import Supervision
 
 
@@ -49,6 +50,11 @@ class Run(BaseModel):
     """Times real time; 0 is as fast as the nodes answer."""
     view: Literal["none", "mujoco", "web", "rviz"] = "none"
     record: str | None = None
+    namespace: str = Field(default="", pattern=f"^$|{TOPIC_PATTERN}", max_length=100)
+    """Of the whole pack."""
+    params_file: str | None = None
+    truth: str | None = None
+    """The scenario of an emulated floor, where that is not what the robots are told."""
     tracks: bool = False
     """Keep the robots' tracks in each hunt's result."""
     events: bool = False
@@ -84,6 +90,7 @@ class Run(BaseModel):
 
     @classmethod
     def of(cls, **arguments: object) -> "Run":
+        arguments["namespace"] = str(arguments.get("namespace", "")).strip().strip("/")
         if (backend := arguments.get("backend", "sim")) == "emulated":
             ports = Path(tempfile.gettempdir(), f"packhunt-ports-{uuid.uuid4().hex}")
             arguments |= {"backend": "hardware", "emulated_ports": str(ports)}

@@ -8,7 +8,7 @@ from typing import Any
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.parameter import Parameter
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from packhunt.core import from_ros
 from packhunt.core.messages import M, Report, decode
@@ -17,6 +17,7 @@ from packhunt.ros.nodes import topics
 from packhunt.ros.nodes.topics import Topic
 
 LOOK_PERIOD_S = 0.25
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _ONLOOKERS = (
     "_",
     "recorder",
@@ -46,18 +47,25 @@ def _fan_out(callbacks: list[Callable[[Any], None]], message: Any) -> None:
 
 class BaseNode(Node):
     _fanned: dict[tuple[Any, Topic], list[Callable[[Any], None]]] = {}
+    _shared: dict[tuple[Any, str], Any] = {}
+    pack = ""
+    """The namespace of all of a process's nodes."""
     linger_s = 0.0
     """How long it keeps listening once told to stop."""
 
-    def __init__(self, name: str, robot: str = "", wall_clock: bool = False) -> None:
-        # Everything is set in the scenario, and each service would only slow discovery.
+    def __init__(
+        self, name: str, robot: str = "", wall_clock: bool = False, has_parameters: bool = False
+    ) -> None:
+        # Each service slows discovery.
         super().__init__(
             name,
-            namespace=robot,
-            start_parameter_services=False,
+            namespace=f"/{self.pack}/{robot}".replace("//", "/").rstrip("/"),
+            start_parameter_services=has_parameters,
             parameter_overrides=[Parameter("start_type_description_service", value=False)],
         )
         self.wall_clock, self._simulated_s = wall_clock, 0.0
+        self.robot, self.robots = robot, {robot}
+        """Its own, if it has one; and all whose topics it names."""
         self.done = False
         """Set to end the process."""
 
@@ -92,8 +100,25 @@ class BaseNode(Node):
         else:
             self.listen(topics.CLOCK, on_clock)
 
+    def named(self, topic: str) -> str:
+        """In full. The pack's own and its robots' lie in its namespace; anyone else's do not."""
+        ours = topic in topics.OF_A_PACK or (topic[0] == "/" and topic.split("/")[1] in self.robots)
+        return self.resolve_topic_name(f"/{self.pack}{topic}" if ours and self.pack else topic)
+
+    def frame(self, robot: str, link: str) -> str:
+        return "/".join([*filter(None, (self.pack, robot)), link])
+
+    def publisher(self, topic: Topic, qos: QoSProfile | int = 100) -> Any:
+        return self.create_publisher(topic.type, self.named(topic.name), qos)
+
+    def shared_publisher(self, topic: Topic) -> Any:
+        """One serves all of a process's nodes."""
+        if (key := (self.context, self.named(topic.name))) not in self._shared:
+            self._shared[key] = self.publisher(topic)
+        return self._shared[key]
+
     def sender(self, topic: Topic) -> Callable[[Any], None]:
-        return self.create_publisher(topic.type, topic.name, 100).publish
+        return self.publisher(topic).publish
 
     def listen(
         self, topic: Topic, callback: Callable[[Any], None], depth: int = 1, lossless: bool = False
@@ -107,7 +132,7 @@ class BaseNode(Node):
             callback = partial(_fan_out, callbacks)
         reliability = ReliabilityPolicy.RELIABLE if lossless else ReliabilityPolicy.BEST_EFFORT
         qos = QoSProfile(depth=depth, reliability=reliability)
-        self.create_subscription(topic.type, topic.name, callback, qos)
+        self.create_subscription(topic.type, self.named(topic.name), callback, qos)
 
     def listen_json(
         self, topic: Topic, kind: type[M], callback: Callable[[M], None], **qos: Any

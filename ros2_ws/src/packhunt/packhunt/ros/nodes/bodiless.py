@@ -1,15 +1,14 @@
 """The station's nodes for a virtual prey's body, and for a prey that is only tracked."""
 
-from typing import Any
-
 from packhunt.core import from_ros
 from packhunt.hunt.bodiless import TrackedPrey, VirtualBase
+from packhunt.readings import Fix
 from packhunt.ros.graph.loading import load_pursuit
 from packhunt.ros.graph.run import Run
 from packhunt.ros.nodes import convert, topics
 from packhunt.ros.nodes.base import BaseNode
 from packhunt.ros.nodes.sensors import SensorTopics
-from packhunt.ros.nodes.subscriptions import POSE_TYPES, AnyType
+from packhunt.ros.nodes.subscriptions import listen_to_pose
 from packhunt.senses.frames import is_private, on_field
 
 
@@ -39,9 +38,10 @@ class TrackedNode(BaseNode):
         send = self.sender(topics.PREY_TEAM if scenario.prey_is_hidden else topics.TEAM)
         member = scenario.fleet(run.timing).member(name)
 
-        def on_pose(message: Any) -> None:
-            if not is_private(message.header.frame_id):
-                prey.on_pose(on_field(from_ros.pose(message), member), self.now_s)
+        def on_fix(fix: Fix) -> None:
+            if not is_private(fix.frame):
+                prey.on_pose(on_field(fix.pose, member), self.now_s)
 
-        AnyType(self, scenario.robot(name).topic("pose"), POSE_TYPES, on_pose)
+        wiring = scenario.robot(name).hardware
+        listen_to_pose(self, wiring.topics.pose, wiring.pose_frame, False, on_fix)
         self.follow_clock(lambda: send(convert.json_message(prey.report(self.now_s))))

@@ -6,6 +6,7 @@ from typing import Any
 
 import mujoco
 
+from packhunt.ros.graph.loading import load_run, robots_of
 from packhunt.ros.graph.run import Run
 from packhunt.ros.nodes import convert, topics
 from packhunt.ros.nodes.base import BaseNode
@@ -20,6 +21,7 @@ class ClockNode(BaseNode):
         self, run: Run, model: Any, data: Any, period_s: float, answering: Iterable[str]
     ) -> None:
         super().__init__("simulator")
+        self.robots = {robot.name for robot in robots_of(load_run(run))}
         self.pacer = Pacer(answering, period_s, run.speed)
         self.hurry = False
         """Real time until this is set: racing ahead would only starve nodes that are starting."""

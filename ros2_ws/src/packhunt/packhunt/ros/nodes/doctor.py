@@ -5,25 +5,32 @@ from functools import partial
 from typing import Any
 
 from rcl_interfaces.srv import GetParameters
+from rclpy.parameter import parameter_value_to_python
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 
 from packhunt.core import from_ros
 from packhunt.core.messages import encode
+from packhunt.doctor import create3
 from packhunt.doctor.findings import Checkup, End, Seen, Sight
 from packhunt.doctor.jointed import check_jointed
 from packhunt.doctor.topics import check_input
 from packhunt.doctor.wheeled import check_wheeled
-from packhunt.ros.graph.loading import load_run
+from packhunt.readings import Fix
+from packhunt.ros.graph.loading import load_run, robots_of
 from packhunt.ros.graph.run import Run
 from packhunt.ros.nodes import topics
 from packhunt.ros.nodes.base import BaseNode, is_onlooker
 from packhunt.ros.nodes.subscriptions import POSE_TYPES, qos_to_hear
+from packhunt.ros.nodes.tf import listen_to_statics, listen_to_tf
 from packhunt.safety.arming import GAMEPAD_TIMEOUT_S
-from packhunt.scenario.hardware import resolved
+from packhunt.scenario.hardware import is_tf, resolved
 from packhunt.scenario.joints import JointsScenario
+from packhunt.scenario.pursuit import PursuitScenario, Robot
+from packhunt.senses.tf_pose import TfPose, frames_for
 
 # Discovery, then the same again for our own subscriptions, then the measurement.
 FIND_S, MATCH_S, LISTEN_S = 3.0, 1.0, 3.0
+SLOW_BATTERY_S = 21.0
 _READERS: dict[Any, Callable[[Any], Any]] = {
     **dict.fromkeys(POSE_TYPES.values(), from_ros.fix),
     topics.SCAN.type: from_ros.scan,
@@ -42,10 +49,14 @@ class DoctorNode(BaseNode):
         self._scenario = scenario = load_run(run)
         self._only, self._began_s = run.robot, self.now_s
         jointed = isinstance(scenario, JointsScenario)
-        robots = [scenario] if isinstance(scenario, JointsScenario) else scenario.robots
+        robots = robots_of(scenario)
+        self.robots = {robot.name for robot in robots}
         own = [resolved(t, r.name) for r in robots for t in ("fault", *["effort"] * jointed)]
         self._sight = Sight({name: Seen() for name in (*scenario.outside_topics, *own)}, {}, 0.0)
-        self._client: Any = None
+        self._asks: list[tuple[Any, list[str], Callable[[dict[str, Any]], None]]] = []
+        if isinstance(scenario, PursuitScenario):
+            for each in scenario.robots:
+                self._watch_frames(each, scenario.pose.source == "amcl")
         self._after(FIND_S, self._find)
 
     def _after(self, seconds: float, step: Callable[[], None]) -> None:
@@ -55,21 +66,49 @@ class DoctorNode(BaseNode):
 
         timer = self.every(seconds, once)
 
+    def _watch_frames(self, robot: Robot, by_amcl: bool) -> None:
+        name, wiring, sight = robot.name, robot.hardware, self._sight
+        for topic in (topics.TF_NAME, resolved("tf", name)):
+            listen_to_statics(self, topic, sight.statics[name])
+        if is_tf(topic := robot.topic("pose")):
+            frames = frames_for(
+                self.frame(name, "")[:-1], wiring.pose_frame, topic != topics.TF_NAME
+            )
+            sight.poses[name], poses = f"a transform to {frames[0]} on {topic}", TfPose(frames)
+            seen = sight.topics[sight.poses[name]] = Seen()
+            listen_to_statics(self, topic, poses.transforms)
+            listen_to_tf(self, topic, lambda links: self._on_fix(seen, poses.take(links)))
+        elif by_amcl and wiring.topics.pose == topics.POSE.name:
+            sight.topics[resolved(topics.AMCL_POSE_NAME, name)] = Seen()
+
     def _find(self) -> None:
-        offered = self.get_topic_names_and_types()
-        self._sight.offered = {name: list(map(_short, kinds)) for name, kinds in offered}
-        for name, seen in self._sight.topics.items():
-            publishers = self.get_publishers_info_by_topic(name)
-            subscribers = self.get_subscriptions_info_by_topic(name)
+        sight, scenario, inside = self._sight, self._scenario, f"/{self.pack}/"
+        for name, kinds in self.get_topic_names_and_types():
+            sight.offered["/" + name.removeprefix(inside).lstrip("/")] = list(map(_short, kinds))
+        for name, seen in sight.topics.items():
+            if name in sight.poses.values():
+                continue
+            publishers = self.get_publishers_info_by_topic(self.named(name))
+            subscribers = self.get_subscriptions_info_by_topic(self.named(name))
             seen.publishers = list(map(_end, publishers))
             seen.subscribers = [_end(end) for end in subscribers if not is_onlooker(end)]
             if publishers and (kind := _TYPES.get(seen.publishers[0].type)):
                 qos = qos_to_hear(publishers[0], latched=True)
-                self.create_subscription(kind, name, partial(self._on_message, seen), qos)
-        scenario = self._scenario
+                self.create_subscription(
+                    kind, self.named(name), partial(self._on_message, seen), qos
+                )
+        for robot in self.robots:
+            if sight.topics.get(amcl := resolved(topics.AMCL_POSE_NAME, robot), Seen()).publishers:
+                sight.poses.setdefault(robot, amcl)
+            for node, namespace in self.get_node_names_and_namespaces():
+                if node == create3.NODE and f"{namespace}/".startswith(
+                    self.named(f"/{robot}") + "/"
+                ):
+                    sight.create3s[robot] = f"{namespace}/{node}", (values := dict[str, Any]())
+                    self._ask(f"{namespace}/{node}", create3.PARAMETERS, values.update)
         if isinstance(scenario, JointsScenario) and scenario.hardware.controller:
-            service = resolved(f"{scenario.hardware.controller}/get_parameters", scenario.name)
-            self._client = self.create_client(GetParameters, service)
+            controller = self.named(resolved(scenario.hardware.controller, scenario.name))
+            self._ask(controller, ["joints"], self._on_joints)
         self._after(MATCH_S, self._begin)
 
     def _begin(self) -> None:
@@ -77,24 +116,40 @@ class DoctorNode(BaseNode):
         for seen in self._sight.topics.values():
             seen.arrivals_s = [0.0] * bool(seen.arrivals_s)
         self._after(LISTEN_S, self._report)
-        if self._client:
-            asked = self._client.call_async(GetParameters.Request(names=["joints"]))
-            asked.add_done_callback(self._on_joints)
+        for client, names, take in self._asks:
+            for name in names:  # A node that lacks one of those asked for answers none.
+                asked = client.call_async(GetParameters.Request(names=[name]))
+                asked.add_done_callback(partial(_on_answer, name, take))
 
-    def _on_joints(self, asked: Any) -> None:
-        for value in asked.result().values:
-            self._sight.controller_joints = list(value.string_array_value)
+    def _ask(self, node: str, names: list[str], take: Callable[[dict[str, Any]], None]) -> None:
+        self._asks.append(
+            (self.create_client(GetParameters, f"{node}/get_parameters"), names, take)
+        )
+
+    def _on_joints(self, values: dict[str, Any]) -> None:
+        self._sight.controller_joints = list(values["joints"] or ())
+
+    def _on_fix(self, seen: Seen, fix: Fix | None) -> None:
+        if fix:
+            seen.publishers = [End("its publisher", "TransformStamped", True, False)]
+            seen.value, seen.frame = fix, fix.frame[:100]
+            seen.arrivals_s.append(self.now_s - self._began_s)
 
     def _on_message(self, seen: Seen, message: Any) -> None:
         seen.arrivals_s.append(self.now_s - self._began_s)
         seen.value = _READERS[type(message)](message)
         if header := getattr(message, "header", None):
-            seen.frame = header.frame_id[:100]
+            seen.frame, seen.child = header.frame_id[:100], getattr(message, "child_frame_id", "")
             seen.behind_s = self.stamp_s - from_ros.seconds(header.stamp)
 
     def _report(self) -> None:
         scenario, sight, gamepad = self._scenario, self._sight, self._scenario.gamepad
         sight.listened_s = self.now_s - self._began_s
+        batteries = [
+            s for s in sight.topics.values() if any(e.type == "BatteryState" for e in s.publishers)
+        ]
+        if sight.listened_s < SLOW_BATTERY_S and not all(seen.arrivals_s for seen in batteries):
+            return self._after(1.0, self._report)
         if isinstance(scenario, JointsScenario):
             findings = list(check_jointed(scenario, sight, self._only))
         else:
@@ -104,6 +159,11 @@ class DoctorNode(BaseNode):
             findings.append(check_input(sight, "all", "gamepad", topic, ["Joy"], GAMEPAD_TIMEOUT_S))
         print(encode(Checkup(findings)), flush=True)
         self.done = True
+
+
+def _on_answer(name: str, take: Callable[[dict[str, Any]], None], asked: Any) -> None:
+    for value in asked.result().values:
+        take({name: parameter_value_to_python(value)})
 
 
 def _short(kind: str) -> str:

@@ -1,9 +1,6 @@
 """A serial base on the graph. The driver keeps its own thread, and ages commands itself."""
 
-from contextlib import suppress
-from typing import Any
-
-from geometry_msgs.msg import TransformStamped
+from diagnostic_msgs.msg import DiagnosticStatus
 
 from packhunt.core import from_ros
 from packhunt.readings import Battery, Odometry, Pose, Twist
@@ -12,6 +9,7 @@ from packhunt.ros.graph.loading import load_pursuit
 from packhunt.ros.graph.run import Run
 from packhunt.ros.nodes import topics
 from packhunt.ros.nodes.base import BaseNode
+from packhunt.ros.nodes.diagnostics import Diagnostics
 from packhunt.ros.nodes.sensors import SensorTopics
 from packhunt_hardware import BaseReading
 
@@ -25,10 +23,18 @@ class FaultPublisher:
 
     def __init__(self, node: BaseNode) -> None:
         self._node, self._send = node, node.sender(topics.FAULT)
+        self._diagnostics = Diagnostics(node)
         self._fault, self._since_s, self._logged = "", 0.0, "nothing"
 
     def update(self, fault: str, identity: str) -> None:
         self._send(topics.FAULT.type(data=fault))
+        name = self._node.frame(self._node.robot, "").rstrip("/")
+        level = DiagnosticStatus.ERROR if fault else DiagnosticStatus.OK
+        self._diagnostics.send(
+            DiagnosticStatus(
+                level=level, name=f"{name}: driver", hardware_id=name, message=fault or identity
+            )
+        )
         if fault != self._fault:
             self._fault, self._since_s = fault, self._node.now_s
         if fault == self._logged:
@@ -47,15 +53,10 @@ class DriverNode(BaseNode):
         robot = load_pursuit(run).robot(name)
         self._sensors, self._faults = SensorTopics(self, robot), FaultPublisher(self)
         self._sensors.offer(topics.ODOM, topics.BUMPER, topics.JOINTS, topics.BATTERY)
-        self._wheels = robot.body.wheel_joints
-        self._tf: tuple[Any, Any] | None = None
-        with suppress(ImportError):  # Only a full ROS install has it, and only AMCL needs it.
-            from tf2_msgs.msg import TFMessage
-
-            self._tf = TFMessage, self.sender(topics.Topic("/tf", TFMessage))
+        self._latest: tuple[BaseReading, float] | None = None
         self._last: BaseReading | None = None
         self._ticks = 0
-        self._base = open_base(robot)
+        self._base = open_base(robot, self._on_reading)
         commands = topics.Topic(robot.topic("cmd_vel"), topics.COMMAND.type)
         self.listen(commands, lambda message: self._base.command(*from_ros.twist(message.twist)))
         self.follow_clock(self._tick)
@@ -63,21 +64,19 @@ class DriverNode(BaseNode):
     def close(self) -> None:
         self._base.close()
 
+    def _on_reading(self, reading: BaseReading) -> None:
+        """On the driver's thread."""
+        self._latest = reading, self.now_s
+
     def _tick(self) -> None:
         self._faults.update(self._base.fault, self._base.identity)
-        if (reading := self._base.reading) is None or reading is self._last:
+        if (latest := self._latest) is None or latest[0] is self._last:
             return
-        self._last, sensors = reading, self._sensors
-        pose = Pose(reading.x_m, reading.y_m, reading.yaw_rad)
-        sensors.send_odometry(Odometry(pose, Twist(reading.speed_mps, reading.turn_radps)))
+        (reading, read_s), self._last, sensors = latest, latest[0], self._sensors
+        pose, twist = Pose(*reading[:3]), Twist(reading.speed_mps, reading.turn_radps)
+        sensors.send_wheels(reading.wheels_rad)
+        sensors.send_odometry(Odometry(pose, twist), self.now_s - read_s)
         sensors.send_bumper(reading.bumped)
-        sensors.send_joints(self._wheels, reading.wheels_rad)
         if self._ticks % BATTERY_TICKS == 0:
             sensors.send_battery(Battery(reading.charge, reading.charging), reading.battery_v)
         self._ticks += 1
-        if self._tf:
-            odom, (kind, send) = sensors.odom, self._tf
-            link = TransformStamped(header=odom.header, child_frame_id=odom.child_frame_id)
-            link.transform.translation.x, link.transform.translation.y = pose[:2]
-            link.transform.rotation = odom.pose.pose.orientation
-            send(kind(transforms=[link]))

@@ -12,6 +12,7 @@ from packhunt.ros.nodes import convert, topics
 from packhunt.ros.nodes.base import BaseNode
 from packhunt.ros.nodes.publishers import VELOCITY_TYPES
 from packhunt.ros.nodes.sensors import SensorTopics
+from packhunt.ros.nodes.tf import TfOut
 from packhunt.ros.nodes.topics import Topic
 from packhunt.sim.emulated_lab import EmulatedLab
 
@@ -23,13 +24,16 @@ class FloorNode(BaseNode):
 
     def __init__(self, run: Run, robot: str) -> None:
         super().__init__("floor", wall_clock=True)
-        self._scenario = scenario = load_pursuit(run)
+        self._scenario = scenario = load_pursuit(
+            run.model_copy(update={"scenario": run.truth or run.scenario})
+        )
+        self.robots, out = {robot.name for robot in scenario.robots}, TfOut(self)
         self._ports = run.emulated_ports and Path(run.emulated_ports)
         if self._ports:
             self._ports.mkdir(mode=0o700)
         self._floor = floor = EmulatedLab(scenario, run.seed)
         self._topics = [
-            SensorTopics(self, robot, scenario.pose.delay_s) for robot in scenario.robots
+            SensorTopics(self, robot, scenario.pose.delay_s, out) for robot in scenario.robots
         ]
         self._send_truth = self.sender(topics.TRUTH)
         for index, each in enumerate(scenario.robots):

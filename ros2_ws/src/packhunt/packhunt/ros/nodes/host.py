@@ -43,13 +43,15 @@ def host(
     ):  # Flat out, it is quicker not to wake a reader for each message.
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     try:
-        rclpy.init(args=[process.kind], signal_handler_options=SignalHandlerOptions.NO)
+        more = ["--ros-args", "--params-file", run.params_file] if run.params_file else []
+        rclpy.init(args=[process.kind, *more], signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:  # Its log folder, mostly.
         print(f"error: ROS could not start: {error}; see ROS_LOG_DIR", file=sys.stderr)
         return COULD_NOT_START
     # For `ps`, where a fork would show as the runner. Not sooner: ROS names its log file by it.
     words = "packhunt.nodes", process.kind, *process.robots, f"--parent {os.getppid()}"
     setproctitle(" ".join(filter(None, words)))
+    BaseNode.pack = run.namespace
     nodes: list[BaseNode] = []
     executor = Executor()
     try:

@@ -29,7 +29,13 @@ class HunterNode(SupervisorNode):
         names = dict(wiring.topics) | {"joy": scenario.gamepad.full_topic}
         inputs = self._radio.before(supervisor.inputs)
         super().__init__(
-            supervisor, inputs, name, names, Motors.of_wheels(wiring), [topics.WANTED.name]
+            supervisor,
+            inputs,
+            name,
+            names,
+            Motors.of_wheels(wiring),
+            [topics.WANTED.name],
+            wiring.pose_frame,
         )
         hides = supervisor.member.hidden
         self._send_report = self.sender(topics.PREY_TEAM if hides else topics.TEAM)

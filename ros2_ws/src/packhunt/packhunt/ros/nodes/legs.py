@@ -46,6 +46,7 @@ class LegsNode(BaseNode):
         self.now_s = from_ros.seconds(message.header.stamp)
         walker, now_s = self._walker, self.now_s
         walker.body.on_joints(message.name, message.position, message.velocity, now_s)
+        self._sensors.on_joints(message.name, message.position)
         if (efforts_nm := walker.efforts_nm(now_s)) is not None:
             if walker.is_feeling(now_s):
                 self._sensors.send_odometry(walker.odometry)

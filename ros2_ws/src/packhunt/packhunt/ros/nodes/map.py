@@ -3,11 +3,9 @@
 import math
 from array import array
 
-from rclpy.qos import DurabilityPolicy, QoSProfile
-
 from packhunt.floor.grid import Grid
 from packhunt.ros.nodes import convert, topics
-from packhunt.ros.nodes.base import BaseNode
+from packhunt.ros.nodes.base import LATCHED, BaseNode
 
 DISCOVERY_S = 3.0
 
@@ -23,12 +21,11 @@ def offer_map(node: BaseNode, grid: Grid) -> None:
         at.x, at.y, turn.z, turn.w = x_m, y_m, math.sin(yaw_rad / 2), math.cos(yaw_rad / 2)
         convert.fill_time(message.header.stamp, node.stamp_s)
         message.data = array("b", grid.cells.tobytes())
-        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        node.create_publisher(topics.MAP.type, topics.MAP.name, latched).publish(message)
+        node.publisher(topics.MAP, LATCHED).publish(message)
 
     def unless_served() -> None:
         timer.cancel()
-        if not node.count_publishers(topics.MAP.name):
+        if not node.count_publishers(node.named(topics.MAP.name)):
             publish()
 
     if node.wall_clock:

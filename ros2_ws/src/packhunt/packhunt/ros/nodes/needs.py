@@ -7,6 +7,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 
 from packhunt.ros.nodes import convert, topics
 from packhunt.ros.nodes.base import BaseNode
+from packhunt.ros.nodes.diagnostics import Diagnostics
 from packhunt.senses.senses import Senses
 
 PERIOD_S = 0.5
@@ -17,7 +18,7 @@ class NeedsPublisher:
 
     def __init__(self, node: BaseNode, robot: str) -> None:
         self._node, self._robot, self._send = node, robot, node.sender(topics.NEEDS)
-        self._reason, self._sent_s = "", -math.inf
+        self._reason, self._sent_s, self._diagnostics = "", -math.inf, Diagnostics(node)
 
     def update(
         self,
@@ -48,3 +49,6 @@ class NeedsPublisher:
         message = DiagnosticArray(status=[status])
         convert.fill_time(message.header.stamp, self._node.stamp_s)
         self._send(message)
+        name = self._node.frame(self._robot, "").rstrip("/")
+        status.name, status.hardware_id = f"{name}: needs", name
+        self._diagnostics.send(status)

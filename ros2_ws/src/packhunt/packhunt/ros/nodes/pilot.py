@@ -21,7 +21,7 @@ class PilotNode(BaseNode):
         robot = scenario.robot(name)
         super().__init__(robot.role, name, run.real)
         self._pilot, self._faults = make_pilot(scenario, robot, run.seed), Faults(scenario, name)
-        self._wanted = convert.framed(topics.WANTED.type, f"{name}/base_link")
+        self._wanted = convert.framed(topics.WANTED.type, self.frame(name, "base_link"))
         self._send = self.sender(topics.WANTED)
         self.listen_json(topics.GOAL, Goal, self._on_goal)
         if self._faults.scheduled:

@@ -23,7 +23,7 @@ class VelocityPublisher:
 
     def __init__(self, node: BaseNode, motors: Motors, frame: str) -> None:
         self._node, self._frame = node, frame
-        self.topic = node.resolve_topic_name(motors.topic)
+        self.topic = node.named(motors.topic)
         self.type: Any = None
         self._publish: Callable[[Any], None] | None = None
         self.fault = f"nothing listens on {self.topic}; start the robot's own driver"
@@ -32,12 +32,13 @@ class VelocityPublisher:
         else:
             self._open(motors.type)
 
-    def send(self, command: Twist) -> None:
+    def send(self, command: Twist, left_mps: float = 0.0) -> None:
         if self._publish is not None:
             message = self._message
             if stamped := isinstance(message, TwistStamped):
                 convert.fill_time(message.header.stamp, self._node.stamp_s)
-            convert.fill_twist(message.twist if stamped else message, command)
+            convert.fill_twist(twist := message.twist if stamped else message, command)
+            twist.linear.y = left_mps
             self._publish(message)
 
     def stop(self) -> None:

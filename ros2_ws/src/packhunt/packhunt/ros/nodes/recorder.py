@@ -71,11 +71,13 @@ class RecorderNode(BaseNode):
             raise RunError(f"cannot record in {self._folder}: {error.strerror}") from None
         super().__init__("recorder", wall_clock=run.real)
         robots = [robot.name for robot in manifest.setting.robots]
-        self._namespaces = tuple(f"/{name}/" for name in robots)
-        self._named = {topic.name for topic in topics.SHARED}
-        self._named |= set(load_run(run).outside_topics)
+        self.robots = set(robots)
+        self._namespaces = tuple(self.named(f"/{name}") + "/" for name in robots)
+        names = [topic.name for topic in (*topics.SHARED, topics.DIAGNOSTICS)]
+        names += [topics.TF_NAME, f"{topics.TF_NAME}_static", *load_run(run).outside_topics]
+        self._named = set(map(self.named, names))
         proof = () if run.real else PROOF_OF_HEARING[manifest.setting.kind]
-        self._unheard = {topic.of(name).name for name in robots for topic in proof}
+        self._unheard = {self.named(topic.of(name).name) for name in robots for topic in proof}
         self._seen: dict[str, tuple[int, list[str]]] = {}
         self._taps: dict[str, tuple[Request, Any]] = {}
         self._offered: dict[Source, list[interfaces.Qos]] = {}
@@ -176,7 +178,11 @@ class RecorderNode(BaseNode):
         try:
             for source, time_ns, cdr in batch:
                 if source not in channels:
-                    channels[source] = writer.add_topic(*source, self._offered[source])
+                    # A bag reads the same whatever namespace its pack had.
+                    name = "/" + source.topic.removeprefix(f"/{self.pack}/").lstrip("/")
+                    channels[source] = writer.add_topic(
+                        name, source.type_name, self._offered[source]
+                    )
                 writer.write(channels[source], time_ns, cdr)
             writer.close() if last else writer.flush()
         except OSError as error:

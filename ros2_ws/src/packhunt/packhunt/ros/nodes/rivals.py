@@ -29,7 +29,7 @@ class Rivals:
         self.sent = deque[Twist](maxlen=50)
         """The supervisor's own last commands."""
         self._node, self._out, self._commanded = node, out, commanded
-        self._wanted = [node.resolve_topic_name(topic) for topic in wanted]
+        self._wanted = [node.named(topic) for topic in wanted]
         self._listening, self._bypassed_s = False, -math.inf
         node.every(LOOK_PERIOD_S, self._look)
 

@@ -11,14 +11,14 @@ from matplotlib.colors import to_rgba
 from visualization_msgs.msg import Marker, MarkerArray
 
 from packhunt.ros.graph.run import Run
-from packhunt.ros.nodes import convert
+from packhunt.ros.nodes import convert, topics
 from packhunt.ros.nodes.topics import Topic
 from packhunt.ros.nodes.web import WatchingNode
 from packhunt.view import RVIZ_LAYOUT
 from packhunt.view.board import Figure
 from packhunt.view.solids import Solid
 
-MARKERS = Topic("/markers", MarkerArray)
+MARKERS = Topic(topics.MARKERS_NAME, MarkerArray)
 ROBOTS_PERIOD_S, STAGE_PERIOD_S = 0.1, 1.0
 # What is no longer sent disappears, so that RViz never shows a dead run as a live one.
 ROBOTS_LIFETIME_S = 1
@@ -38,7 +38,7 @@ class RvizNode(WatchingNode):
         print(f"Watch, from the run's ROS domain, with: {command}", file=sys.stderr, flush=True)
 
     def _send_robots(self) -> None:
-        if not self.count_subscribers(MARKERS.name):  # Markers are slow to make.
+        if not self.count_subscribers(self.named(MARKERS.name)):  # Markers are slow to make.
             return
         markers = [m for f in self.board.frame(time.monotonic()).figures for m in _robot(f)]
         for marker in markers:

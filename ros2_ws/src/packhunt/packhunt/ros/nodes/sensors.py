@@ -9,6 +9,8 @@ from typing import Any
 from packhunt.readings import Battery, Fix, Imu, Odometry, Pose, Scan
 from packhunt.ros.nodes import convert, topics
 from packhunt.ros.nodes.base import BaseNode
+from packhunt.ros.nodes.body_frames import BodyFrames
+from packhunt.ros.nodes.tf import TfOut
 from packhunt.ros.nodes.topics import Topic
 from packhunt.scenario.pursuit import Robot
 
@@ -18,14 +20,18 @@ _UNMEASURED = ("voltage", "temperature", "current", "charge", "capacity", "desig
 class SensorTopics:
     """A topic is offered only once there is something to say on it: others may supply the rest."""
 
-    def __init__(self, node: BaseNode, robot: Robot, delay_s: float = 0.0) -> None:
-        self._node, self._robot = node, robot
-        self._sender = cache(self._new_sender)
+    def __init__(
+        self, node: BaseNode, robot: Robot, delay_s: float = 0.0, out: TfOut | None = None
+    ) -> None:
+        self._node, self._robot, self._out = node, robot, out or TfOut(node)
+        self._frames: BodyFrames | None = None
+        self._angles_rad: dict[str, float] = {}
+        self._publisher = cache(self._new_publisher)
         self._pose = convert.framed(topics.POSE.type, convert.MAP_FRAME)
-        self.odom = convert.framed(topics.ODOM.type, f"{robot.name}/odom")
-        self.odom.child_frame_id = f"{robot.name}/base_link"
+        self._odom = convert.framed(topics.ODOM.type, node.frame(robot.name, "odom"))
+        self._odom.child_frame_id = node.frame(robot.name, robot.body.frames.moved)
         self._battery = topics.BATTERY.type(**dict.fromkeys(_UNMEASURED, math.nan))
-        self._imu = convert.framed(topics.IMU.type, self.odom.child_frame_id)
+        self._imu = convert.framed(topics.IMU.type, self._odom.child_frame_id)
         self._joints = topics.JOINTS.type()
         self._senders: dict[str, Callable[[Any], None]] = {
             "odom": self.send_odometry,
@@ -36,22 +42,38 @@ class SensorTopics:
             "bumper": self.send_bumper,
         }
         if robot.lidar:
-            self._scan = convert.framed(topics.SCAN.type, f"{robot.name}/{robot.lidar.link}")
+            self._scan = convert.framed(topics.SCAN.type, node.frame(robot.name, robot.lidar.link))
             self._scan.scan_time = 1 / robot.lidar.rate_hz
 
     def offer(self, *sure_to_come: Topic) -> None:
         """Making a publisher can take longer than a control period."""
         for topic in sure_to_come:
-            self._sender(topic)
+            self._publisher(topic)
 
     def send(self, readings: Mapping[str, Any]) -> None:
         for usual, reading in readings.items():
             self._senders[usual](reading)
 
-    def send_odometry(self, odometry: Odometry) -> None:
-        convert.fill_pose(self.odom.pose.pose, odometry.pose)
-        convert.fill_twist(self.odom.twist.twist, odometry.twist)
-        self._send(topics.ODOM, self.odom)
+    def send_odometry(self, odometry: Odometry, age_s: float = 0.0) -> None:
+        """Whoever sends it tells of the robot's frames too."""
+        convert.fill_pose(self._odom.pose.pose, odometry.pose)
+        convert.fill_twist(self._odom.twist.twist, odometry.twist)
+        self._send(topics.ODOM, self._odom, age_s)
+        self._frames = self._frames or BodyFrames(
+            self._node, self._out, self._robot.name, self._robot.body
+        )
+        self._frames.send(odometry.pose, self._angles_rad, self._node.stamp_s - age_s)
+
+    def send_wheels(self, angles_rad: Sequence[float]) -> None:
+        """The left one's and the right one's. Nothing of ours needs them."""
+        names = self._robot.body.wheel_joints
+        angles_rad = [*angles_rad] * (len(names) // 2)
+        self.on_joints(names, angles_rad)
+        if self._publisher(topics.JOINTS).get_subscription_count():
+            self.send_joints(names, angles_rad)
+
+    def on_joints(self, names: Sequence[str], angles_rad: Sequence[float]) -> None:
+        self._angles_rad = dict(zip(names, angles_rad, strict=False))
 
     def send_scan(self, scan: Scan) -> None:
         convert.fill_scan(self._scan, scan)
@@ -73,12 +95,12 @@ class SensorTopics:
     def send_joints(
         self, names: Sequence[str], angles_rad: Sequence[float], speeds_radps: Sequence[float] = ()
     ) -> None:
-        self._joints.name, self._joints.position = names, array.array("d", angles_rad)
+        self._joints.name, self._joints.position = list(names), array.array("d", angles_rad)
         self._joints.velocity = array.array("d", speeds_radps)
         self._send(topics.JOINTS, self._joints)
 
     def send_bumper(self, pressed: bool) -> None:
-        self._sender(topics.BUMPER)(topics.BUMPER.type(data=pressed))
+        self._publisher(topics.BUMPER).publish(topics.BUMPER.type(data=pressed))
 
     def _send_initial_pose(self, fix: Fix) -> None:
         message = convert.framed(topics.INITIAL_POSE.type, convert.MAP_FRAME)
@@ -87,9 +109,9 @@ class SensorTopics:
 
     def _send(self, topic: Topic, message: Any, delay_s: float = 0.0) -> None:
         convert.fill_time(message.header.stamp, self._node.stamp_s - delay_s)
-        self._sender(topic)(message)
+        self._publisher(topic).publish(message)
 
-    def _new_sender(self, topic: Topic) -> Callable[[Any], None]:
+    def _new_publisher(self, topic: Topic) -> Any:
         if topic in (topics.BUMPER, topics.JOINTS, topics.INITIAL_POSE):
-            return self._node.sender(topic.of(self._robot.name))
-        return self._node.sender(Topic(self._robot.topic(topic.name), topic.type))
+            return self._node.publisher(topic.of(self._robot.name))
+        return self._node.publisher(Topic(self._robot.topic(topic.name), topic.type))

@@ -11,6 +11,7 @@ from packhunt.ros.graph.run import Run
 from packhunt.ros.nodes import convert, topics
 from packhunt.ros.nodes.clock import ClockNode
 from packhunt.ros.nodes.sensors import SensorTopics
+from packhunt.ros.nodes.tf import TfOut
 from packhunt.sim.physics import PHYSICS_STEP_S
 from packhunt.sim.sensors import Sensors
 from packhunt.sim.world import STEPS_PER_TICK, World
@@ -34,9 +35,8 @@ class SimulatorNode(ClockNode):
         self._lead_s = CONTROL_PERIOD_S - period_s
         super().__init__(run, world.model, world.data, period_s, answering)
         self._sensors = Sensors(scenario, scenario.fleet(), world, run.seed)
-        self._topics = [
-            SensorTopics(self, robot, self._sensors.pose_delay_s) for robot in scenario.robots
-        ]
+        delay_s, out = self._sensors.pose_delay_s, TfOut(self)
+        self._topics = [SensorTopics(self, robot, delay_s, out) for robot in scenario.robots]
         self._send_truth = self.sender(topics.TRUTH)
         self.listen_json(topics.HUNT, HuntState, self._on_hunt)
         for index, name in enumerate(names):
@@ -56,8 +56,10 @@ class SimulatorNode(ClockNode):
             self._topics[index].send_joints(limbs.names, felt.positions_rad, felt.speeds_radps)
         if self._world.steps % STEPS_PER_TICK:
             return
-        for sensor_topics, readings in zip(self._topics, self._sensors.read(), strict=True):
-            sensor_topics.send(readings)
+        for index, readings in enumerate(self._sensors.read()):
+            if index not in self._world.limbs:
+                self._topics[index].send_wheels(self._world.wheels[index, :2].tolist())
+            self._topics[index].send(readings)
         self.publish_clock()  # Last, since it sets off the supervisors.
         truth = self._world.truth()
         truth.late_ticks = self.pacer.late_ticks

@@ -47,4 +47,4 @@ class StandaloneNode(SupervisorNode):
 
     def _on_command(self, source: Source, message: Any) -> None:
         if self._mux.offer(source, self.now_s):
-            self.answer(from_ros.twist(message))
+            self.answer(from_ros.twist(message), from_ros.leftward_mps(message))

@@ -7,7 +7,12 @@ from typing import Any
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from packhunt.core import from_ros
+from packhunt.readings import Fix
+from packhunt.ros.nodes import topics
 from packhunt.ros.nodes.base import LOOK_PERIOD_S, BaseNode
+from packhunt.ros.nodes.tf import listen_to_statics, listen_to_tf
+from packhunt.scenario.hardware import is_tf
+from packhunt.senses.tf_pose import TfPose, frames_for
 
 POSE_TYPES = {name: resolve_name(name.replace("/", ".")) for name in from_ros.POSE_TYPES}
 
@@ -18,6 +23,20 @@ def qos_to_hear(publisher: Any, latched: bool) -> QoSProfile:
     if latched and offered.durability == DurabilityPolicy.TRANSIENT_LOCAL:
         return QoSProfile(depth=1, durability=offered.durability, reliability=offered.reliability)
     return QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+def listen_to_pose(
+    node: BaseNode, name: str, frame: str | None, by_amcl: bool, take: Callable[[Fix], None]
+) -> None:
+    """Of the node's robot."""
+    if is_tf(name):
+        robot = node.frame(node.robot, "").rstrip("/")
+        poses = TfPose(frames_for(robot, frame, own_tree=node.named(name) != topics.TF_NAME))
+        listen_to_statics(node, name, poses.transforms)
+        listen_to_tf(node, name, lambda links: take(fix) if (fix := poses.take(links)) else None)
+        return
+    for topic in (name, *[topics.AMCL_POSE_NAME] * (by_amcl and name == topics.POSE.name)):
+        AnyType(node, topic, POSE_TYPES, lambda message: take(from_ros.fix(message)), by_amcl)
 
 
 class AnyType:
@@ -31,7 +50,7 @@ class AnyType:
         callback: Callable[[Any], None],
         latched: bool = False,
     ) -> None:
-        self.topic, self.publishers = node.resolve_topic_name(topic), list[Any]()
+        self.topic, self.publishers = node.named(topic), list[Any]()
         self._node, self._types, self._callback, self._latched = node, types, callback, latched
         self._heard: tuple[str, Any] | None = None
         node.every(LOOK_PERIOD_S, self._look)

@@ -33,7 +33,10 @@ ARM = Topic("/arm", Float32)
 ARM_ON_MARKS = Topic("/arm_on_marks", Float32)
 JOY = Topic("/joy", Joy)
 RECORDING = Topic("/recording", Bool)
+DIAGNOSTICS = Topic("/diagnostics", DiagnosticArray)
+MARKERS_NAME, TF_NAME = "/markers", "/tf"
 
+DESCRIPTION = Topic("robot_description", String)
 POSE = Topic("pose", PoseStamped)
 INITIAL_POSE = Topic("initialpose", PoseWithCovarianceStamped)
 ODOM = Topic("odom", Odometry)
@@ -54,6 +57,7 @@ FALLEN = Topic("fallen", Bool)
 IMU = Topic("imu", Imu)
 EFFORT_WANTED = Topic("effort_wanted", JointState)
 EFFORT = Topic("effort", JointState)
+AMCL_POSE_NAME = "amcl_pose"
 
 TYPES = {t.name.lstrip("/"): t.type for t in list(vars().values()) if isinstance(t, Topic)}
 SHARED = (
@@ -71,3 +75,5 @@ SHARED = (
     ARM,
     ARM_ON_MARKS,
 )
+OF_A_PACK = {MARKERS_NAME, RECORDING.name, *(t.name for t in SHARED if t != CLOCK)}
+"""Under a namespace, these move into it."""

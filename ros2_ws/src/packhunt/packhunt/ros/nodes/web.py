@@ -7,7 +7,7 @@ from typing import Any
 
 from packhunt.legs.controller import load_policy
 from packhunt.messages import HuntState, Truth
-from packhunt.ros.graph.loading import load_run
+from packhunt.ros.graph.loading import load_run, robots_of
 from packhunt.ros.graph.run import Run
 from packhunt.ros.nodes import topics
 from packhunt.ros.nodes.base import BaseNode
@@ -26,6 +26,7 @@ class WatchingNode(BaseNode):
     def __init__(self, name: str, run: Run) -> None:
         super().__init__(name)
         scenario = load_run(run)
+        self.robots = {robot.name for robot in robots_of(scenario)}
         self.board: Board
         if isinstance(scenario, PursuitScenario):
             self.board = PursuitBoard(scenario)

@@ -22,14 +22,15 @@ from packhunt.sim.batch.stage import STEP_S, Body, Stage, cast_of, shared_stage,
 
 STEPS_PER_AIM, STEPS_PER_CHOICE = math.ceil(AIM_PERIOD_S / STEP_S), round(CHOICE_PERIOD_S / STEP_S)
 ACTIONS, STANDING, SPELL_TURNS = len(TACTICS), 8, 8
+OUTLOOK, RANK, SPELL = range(3)
 
 
 class Plan(NamedTuple):
     """How each predator picks its tactic."""
 
     tactics: Indices
-    """For each outlook, or else for each rank."""
-    by_rank: bool = False
+    by: int = OUTLOOK
+    """What they are listed by: that, rank, or equal spells of the time allowed."""
     exploration: float = 0.0
     """The chance of any tactic instead."""
     spells: float = 0.0
@@ -99,14 +100,16 @@ def _hunt(
         if step % STEPS_PER_AIM == 0:
             report(stage, bodies)
             evade(stage, bodies, style)
-        if step % STEPS_PER_CHOICE == 0 and not plan.by_rank:
+        if step % STEPS_PER_CHOICE == 0 and plan.by == OUTLOOK:
             _note_standing(race, standings[step // STEPS_PER_CHOICE])
             spell -= 1
             if plan.spells and spell <= 0 and np.random.random() < plan.spells:  # noqa: NPY002
                 shared, spell = np.random.randint(HOLD), SPELL_TURNS  # noqa: NPY002
         for robot in range(1, len(bodies)):
             if step % STEPS_PER_CHOICE == 0:
-                state = rank_of(race, robot) if plan.by_rank else outlook(race, robot)
+                state = int(step * STEP_S / stage.limit_s * len(plan.tactics))
+                if plan.by != SPELL:
+                    state = rank_of(race, robot) if plan.by == RANK else outlook(race, robot)
                 tactic = shared if spell > 0 else plan.tactics[state % len(plan.tactics)]
                 if np.random.random() < plan.exploration:  # noqa: NPY002
                     tactic = np.random.randint(ACTIONS)  # noqa: NPY002

@@ -10,7 +10,7 @@ from packhunt.hunt.features import SCRIPTS
 from packhunt.hunt.tactics_team import team_named
 from packhunt.scenario.checks import check_pursuit
 from packhunt.scenario.pursuit import PursuitScenario
-from packhunt.sim.batch.hunts import Plan
+from packhunt.sim.batch.hunts import RANK, SPELL, Plan
 
 
 class Case(NamedTuple):
@@ -55,7 +55,7 @@ def generated_hunts(rng: np.random.Generator, floors: int = FLOORS) -> list[Purs
 
 
 def roles_plan(by_rank: Sequence[int]) -> Plan:
-    return Plan(np.array(by_rank, np.int32), by_rank=True)
+    return Plan(np.array(by_rank, np.int32), RANK)
 
 
 def plan_named(policy: str) -> Plan:
@@ -63,5 +63,5 @@ def plan_named(policy: str) -> Plan:
     if policy == "random-tactics":
         return roles_plan([0])._replace(exploration=1.0)
     if policy in SCRIPTS:
-        return roles_plan(SCRIPTS[policy])
+        return Plan(np.array(SCRIPTS[policy], np.int32), SPELL)
     return Plan.greedy(team_named(policy).table())

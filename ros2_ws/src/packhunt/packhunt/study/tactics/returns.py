@@ -25,7 +25,7 @@ def _fill(returns: Row, values: Row, end: float, discount: float, trace: float) 
 
 
 class Critic:
-    """Quadratic in the hunt's standing, and fitted by least squares to the last few rounds."""
+    """Quadratic in the hunt's standing and the prey's style; fitted to the last few rounds."""
 
     def __init__(self) -> None:
         self._gram: Floats | float = 0.0
@@ -64,6 +64,7 @@ def _terms(match: Match, played: Played) -> Floats:
         np.log(area_m2 / 100),
     ]
     inputs = np.hstack([np.tile(case, (len(standing), 1)), np.log(standing + 0.4)])
-    first, second = np.triu_indices(inputs.shape[1])
     style = np.minimum(match.style[: len(HIGH)], HIGH) / HIGH
-    return np.hstack([inputs[:, first] * inputs[:, second], np.tile(style, (len(inputs), 1))])
+    inputs = np.hstack([inputs, np.tile(3 * style - 1.5, (len(inputs), 1))])
+    first, second = np.triu_indices(inputs.shape[1])
+    return inputs[:, first] * inputs[:, second]

@@ -17,14 +17,14 @@ from packhunt.study.tactics.cases import FIRST_PREY
 from packhunt.study.tactics.replies import any_style, cost, near, worst_style
 from packhunt.study.tactics.returns import Critic
 
-HUNTS, ROUNDS, MATCHES = 12_000, 32, 48
+HUNTS, ROUNDS, MATCHES = 24_000, 32, 48
 REPLY_ROUNDS, REPLY_SHARE = (9, 17, 25), 0.12
 DRAWN_PREY, LEAST_COST = 12, 0.1
 # Some tactics pay only when the whole pack keeps to them, which lone tries would never show.
 EXPLORATION, SPELLS, SETTLED_ROUND, MOST_KEPT = 0.12, 0.04, 4, 0.96
 # A gain counts by its share of what was expected plus this, or easy hunts would drown hard ones.
 HOPE = 0.2
-LEAST_VISITS = 20
+LEAST_VISITS = 40
 # How many tries of its own an outlook needs to count as much as those that are like it do; and
 # the same for what one feature, and a pair of them, adds.
 OWN_TRIES, FEATURE_TRIES, PAIR_TRIES = 3000, 200, 5000
