@@ -22,6 +22,7 @@ from packhunt_hardware import (
 from packhunt_hardware.codecs import arduino, protocol2
 from packhunt_hardware.drivers import base
 from packhunt_hardware.drivers import driver as life_cycle
+from packhunt_hardware.drivers import opencr as turtlebots
 from packhunt_hardware.emulators import opencr as board
 from packhunt_hardware.port import Port
 
@@ -193,9 +194,26 @@ def test_no_command_is_refused_by_a_turtlebots_wheels(desk_of, model, track_m, s
         left, right = drive(*command)
         assert desk.emulator.refused_goals == 0, command
         # Half a step of 0.01 m/s bends the curve by up to 0.03 rad.
-        assert abs(math.remainder(math.atan2(right - left, right + left) - mix_rad, math.tau)) < 0.04
-        if size_mps > 1:
-            assert max(abs(left), abs(right)) > 0.9 * 0.21 / 0.033
+        assert (
+            abs(math.remainder(math.atan2(right - left, right + left) - mix_rad, math.tau)) < 0.04
+        )
+        if size_mps > 1:  # In a tight turn, one step less of speed slows the wheels by much more.
+            assert max(abs(left), abs(right)) > 0.85 * 0.21 / 0.033
+
+
+def test_a_turtlebot_whose_motors_are_cut_does_not_report_their_last_speed(desk_of):
+    desk = desk_of("opencr")
+    drive = turtlebot(desk)
+    desk.body.level = 0.0
+    for _ in range(1000):
+        if not any(drive(0.1, 0.0)):
+            break
+    driver, port = OpenCR("desk"), DeskPort(desk)
+    driver._robot = turtlebots.ROBOTS[1]
+    driver._prepare(port)
+    port.listen = lambda _timeout_s: [desk.wait(2)]
+    reading, problem = driver._exchange(port, None)
+    assert reading.speed_mps == 0 and "battery" in problem
 
 
 @pytest.mark.parametrize("device", ["arduino", "andino"])

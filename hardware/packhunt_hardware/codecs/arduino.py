@@ -37,7 +37,7 @@ class Dialect(NamedTuple):
 
 DIALECTS = {
     b"57600": Dialect("ros_arduino_bridge", 0.033, 1),
-    b"Unknown command.": Dialect("Andino", 1 / 30, 30),
+    b"Unknown command.": Dialect("Andino", 0.034, 30),  # It divides by 30, but waits 34 ms.
 }
 """By their answers to `ASK_DIALECT`, which no damaged byte can turn into one another."""
 

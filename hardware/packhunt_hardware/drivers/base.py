@@ -14,7 +14,7 @@ from packhunt_hardware.odometry import Odometry
 from packhunt_hardware.port import Port
 
 REPLY_TIMEOUT_S = 0.06
-GEOMETRY_TOLERANCE = 0.05
+GEOMETRY_TOLERANCE = 0.12
 """Wider than calibration moves a measure, and narrower than the gap between robots."""
 SHORT_GAP_S = 1.5
 """After a silence shorter than this, on a port that stayed open, the counts are still good."""
@@ -80,7 +80,7 @@ class Base(Driver[Pair, BaseReading]):
 
     @abstractmethod
     def _measures(self) -> tuple[Geometry, float]:
-        """The identified device's geometry, and the fastest its wheels may turn in rad/s."""
+        """The device's nominal geometry, and the fastest its wheels may turn in rad/s."""
 
     @abstractmethod
     def _drive(self, port: Port, wheels_radps: Pair) -> Sample:
@@ -96,7 +96,8 @@ class Base(Driver[Pair, BaseReading]):
                     f"found {self.identity}, whose {name} is {found:g}, but the description "
                     f"says {given:g}; use this robot's description"
                 )
-        self._geometry = replace(own, max_wheel_radps=described.max_wheel_radps)
+        # A radius and a track can be measured better than the maker's; a count cannot.
+        self._geometry = replace(described, ticks_per_turn=own.ticks_per_turn)
         if port is not self._counted_on or time.monotonic() - self._counted_s > SHORT_GAP_S:
             self._odometry.restart(self._geometry, self._COUNTER_BITS)
 

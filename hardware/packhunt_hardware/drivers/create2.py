@@ -63,6 +63,7 @@ class Create2(Base):
         return GEOMETRY, create2.MAX_MMPS / 1000 / GEOMETRY.wheel_radius_m
 
     def _drive(self, port: Port, wheels_radps: Pair) -> Sample:
+        # The robot turns mm/s into wheel speeds by its nominal radius, whatever was measured.
         request = create2.drive(*(1000 * radps * GEOMETRY.wheel_radius_m for radps in wheels_radps))
         port.write(request)
         if request != _STOP:

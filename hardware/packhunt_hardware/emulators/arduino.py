@@ -117,7 +117,8 @@ class BridgeEmulator(ArduinoEmulator):
 
 
 class AndinoEmulator(ArduinoEmulator):
-    _TICK_S, _TICKS_PER_TURN, _AUTO_STOP_S = 1 / 30, 585, 3.0
+    # A frame ends once more than 33 whole milliseconds have passed since the last.
+    _TICK_S, _TICKS_PER_TURN, _AUTO_STOP_S = 0.034, 585, 3.0
 
     def _answer(self, line: bytes, now_s: float) -> list[str]:
         command, *words = [word for word in line.replace(b"\n", b"").split(b" ") if word] or [b""]

@@ -36,8 +36,9 @@ class DynamixelEmulator(Emulator):
         """The body's shafts are in the order of `ids`."""
         if model not in MODELS:
             raise SettingError(f"model is {model!r}; give one of {', '.join(MODELS)}")
-        if baud not in BAUDS:
-            raise SettingError(f"baud is {baud!r}; give one of {', '.join(map(str, BAUDS))}")
+        bauds = [rate for rate in BAUDS if rate <= MODELS[model].top_baud]
+        if baud not in bauds:
+            raise SettingError(f"baud is {baud!r}; give one of {', '.join(map(str, bauds))}")
         if not ids or len(set(ids)) < len(ids) or not set(ids) <= set(range(253)):
             raise SettingError(f"the ids are {list(ids)}; give one or more of 0 to 252, each once")
         super().__init__(link, clock=clock)

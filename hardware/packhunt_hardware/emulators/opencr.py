@@ -12,14 +12,22 @@ from packhunt_hardware.emulators.receiver import Receiver
 from packhunt_hardware.errors import SettingError
 from packhunt_hardware.odometry import wrapped
 
-ROBOTS = {"burger": (1, 0.160, 61), "waffle": (2, 0.287, 77)}
-"""The code at address 2, the track in m, and the motors' rpm."""
+ROBOTS = {"burger": (1, 0.160, 61, 265), "waffle": (2, 0.287, 77, 330)}
+"""The code at address 2, the track in m, the motors' rpm, and their Velocity Limit."""
 ID = 200
 WHEEL_RADIUS_M = 0.033
 UNIT_RADPS = 0.229 * math.tau / 60
+UNITS_PER_MPS = 1263.632956882
 MAX_UNITS = 337
+"""The board's own clamp, which is above what either kind of servo accepts."""
 HEARTBEAT_TIMEOUT_S = 0.5
 CUTOFF_V, CUTOFF_AFTER_S = 11.0, 6.0
+BOOT_GRACE_S = 2.0
+"""How much later the cut comes when the battery is flat from the start."""
+STALLED_LOOP_S = 0.5
+"""A loop reads the servos five times, and waits 0.1 s each time that they have no power."""
+MAX_WAITING_PACKETS = 100
+"""A guess."""
 CALIBRATION_S = 5.0
 TABLE_BYTES = 512
 
@@ -44,15 +52,20 @@ class OpenCREmulator(WheeledEmulator):
         *,
         model: str = "burger",
         motors: bool = True,
+        switched_on: bool = True,
         start_ticks: int = 0,
         clock: Clock = time.monotonic,
     ) -> None:
         if model not in ROBOTS:
             raise SettingError(f"model is {model!r}; give {' or '.join(ROBOTS)}")
-        self._code, self._track_m, rpm = ROBOTS[model]
+        self._code, self._track_m, rpm, self._limit_units = ROBOTS[model]
         self._max_mps = WHEEL_RADIUS_M * rpm * math.tau / 60
         self.motors = motors
-        """Whether the board finds its motors when it starts."""
+        """Whether the motors' cables are in when the board starts."""
+        self.switched_on = switched_on
+        """False leaves the board on USB power alone, which does not reach the motors."""
+        self.refused_goals = 0
+        """Wheel goals that were over a servo's limit. The board sends two every 20 ms."""
         super().__init__(body, link, clock=clock)
         self._offsets = [start_ticks - ticks for ticks in self._body_ticks()]
 
@@ -60,14 +73,18 @@ class OpenCREmulator(WheeledEmulator):
         self._table = bytearray(TABLE_BYTES)
         self._receiver = Receiver()
         self._put(0, "HIB", 0x5000, self._code, 5)
-        self._put(18, "b", 0 if self.motors else -1)
+        found = self.motors and self.switched_on
+        self._put(18, "b", 0 if found else -1)
         self._put(80, "f", 9.81)
         self._put(96, "f", 1.0)
-        self._put(148, "BB", self.motors, self.motors)
-        self._torque, self._powered = self.motors, True
+        self._put(148, "BB", found, found)
+        self._torque, self._powered = found, self.switched_on
+        self._goal_units = [0, 0]
+        self._waiting: list[protocol2.Packet] = []
         self._goal_mps = self._goal_radps = 0.0
         self._beat, self._beat_s = 0, -math.inf
-        self._booted_s = self._charged_s = self._busy_until_s = self._clock()
+        self._booted_s = self._looped_s = self._busy_until_s = self._clock()
+        self._charged_s = self._booted_s + BOOT_GRACE_S
         self._measured = (self._booted_s, self.body.wheels_rad())
         self._overdue = b""
         self._fold_positions()
@@ -76,6 +93,9 @@ class OpenCREmulator(WheeledEmulator):
     def _tick(self, now_s: float) -> bytes:
         if now_s < self._busy_until_s:
             return b""
+        if self._stalled() and now_s - self._looped_s < STALLED_LOOP_S:
+            return b""
+        self._looped_s = now_s
         alive = now_s - self._beat_s < HEARTBEAT_TIMEOUT_S or bool(self._table[14])
         if not alive:
             self._goal_mps = self._goal_radps = 0.0
@@ -84,30 +104,40 @@ class OpenCREmulator(WheeledEmulator):
         self._put(28, "B", self.body.bumped())
         self._watch_battery(now_s)
         self._put(149, "B", self._torque)
+        # Without power, the speeds and positions in the table stay as they were last read.
         if self._table[148] and self._powered:
             self._read_motors(now_s)
-        swing_mps = self._goal_radps * self._track_m / 2
-        self._turn_wheels(
-            self._motor_radps(self._goal_mps - swing_mps),
-            self._motor_radps(self._goal_mps + swing_mps),
-        )
+            self._send_goals()
+        self._turn_wheels(*(units * UNIT_RADPS * self._torque for units in self._goal_units))
         said, self._overdue = self._overdue, b""
-        return said
+        return said + self._serve(1 if self._stalled() else len(self._waiting), now_s)
 
-    def _motor_radps(self, speed_mps: float) -> float:
-        units = int(_clamp(speed_mps / WHEEL_RADIUS_M / UNIT_RADPS, MAX_UNITS))
-        return units * UNIT_RADPS if self._torque else 0.0
+    def _stalled(self) -> bool:
+        return bool(self._table[148]) and not self._powered
+
+    def _send_goals(self) -> None:
+        swing_mps = _single(self._goal_radps * _single(self._track_m)) / 2
+        for side, speed_mps in enumerate((self._goal_mps - swing_mps, self._goal_mps + swing_mps)):
+            units = int(_clamp(_single(_single(speed_mps) * _single(UNITS_PER_MPS)), MAX_UNITS))
+            if abs(units) <= self._limit_units:
+                self._goal_units[side] = units
+            else:  # The servo keeps its last goal, and a Sync Write has no reply to say so.
+                self.refused_goals += 1
 
     def _watch_battery(self, now_s: float) -> None:
         charge = self.body.charge()
-        volts = CUTOFF_V + 1.6 * charge if charge > 0 else CUTOFF_V - 0.1
-        self._put(42, "II", round(volts * 100), int((volts - 10.5) / 1.8 * 10_000))
+        battery_v = CUTOFF_V + 1.6 * charge if charge > 0 else CUTOFF_V - 0.1
+        volts = battery_v if self.switched_on else 0.0
+        self._put(42, "I", round(volts * 100))
+        if volts >= 10.5:
+            self._put(46, "I", int((volts - 10.5) / 1.8 * 10_000))
         if volts >= CUTOFF_V:
             if not self._powered:
                 self._fold_positions()
             self._charged_s, self._powered = now_s, True
-        elif now_s - self._charged_s >= CUTOFF_AFTER_S:
+        elif not self.switched_on or now_s - self._charged_s >= CUTOFF_AFTER_S:
             self._powered = self._torque = False
+            self._goal_units = [0, 0]
 
     def _body_ticks(self) -> list[int]:
         return [round(angle_rad / math.tau * 4096) for angle_rad in self.body.wheels_rad()]
@@ -128,14 +158,23 @@ class OpenCREmulator(WheeledEmulator):
     def _receive(self, data: bytes, now_s: float) -> bytes:
         if now_s < self._busy_until_s:
             return b""
+        heard = self._receiver.feed(data, now_s)
+        self._waiting += [packet for packet in heard if packet.intact and packet.id == ID]
+        if self._stalled():
+            del self._waiting[MAX_WAITING_PACKETS:]
+            return b""
+        return self._serve(len(self._waiting), now_s)
+
+    def _serve(self, count: int, now_s: float) -> bytes:
+        """The board takes one packet in each loop, which shows only when its loop is slow."""
+        packets, self._waiting = self._waiting[:count], self._waiting[count:]
         said = b""
-        for packet in self._receiver.feed(data, now_s):
-            if packet.intact and packet.id == ID:
-                reply = protocol2.status(ID, *self._obey(packet, now_s))
-                if now_s < self._busy_until_s:
-                    self._overdue = reply
-                    break
-                said += reply
+        for packet in packets:
+            reply = protocol2.status(ID, *self._obey(packet, now_s))
+            if now_s < self._busy_until_s:
+                self._overdue = reply
+                break
+            said += reply
         return said
 
     def _obey(self, packet: protocol2.Packet, now_s: float) -> tuple[int, bytes]:
@@ -172,9 +211,9 @@ class OpenCREmulator(WheeledEmulator):
             elif address == 149:
                 self._torque = bool(value and self._table[148] and self._powered)
             elif address == 150:
-                self._goal_mps = _clamp(value / 100, self._max_mps)
+                self._goal_mps = _command(value, self._max_mps)
             elif address == 170:
-                self._goal_radps = _clamp(value / 100, self._max_mps / (self._track_m / 2))
+                self._goal_radps = _command(value, self._max_mps / (self._track_m / 2))
         return 0
 
     def _put(self, address: int, format: str, *values: float) -> None:
@@ -186,6 +225,15 @@ def _covered(start: int, size: int) -> list[tuple[int, int]]:
     return [
         (at, at + length) for at, length in _ITEMS.items() if start <= at <= start + size - length
     ]
+
+
+def _command(hundredths: int, limit: float) -> float:
+    return _single(_clamp(hundredths * _single(0.01), limit))
+
+
+def _single(value: float) -> float:
+    """The firmware computes in 32-bit floats."""
+    return float(struct.unpack("f", struct.pack("f", value))[0])
 
 
 def _clamp(value: float, limit: float) -> float:

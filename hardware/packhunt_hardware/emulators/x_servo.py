@@ -20,11 +20,14 @@ class Model(NamedTuple):
     unit_a: float
     current_limit: int
     """0 for a model with no current control."""
+    top_baud: int = BAUDS[-1]
+    shutdown: int = 52
+    """The faults that turn its torque off, as it leaves the factory."""
 
 
 MODELS = {
     "XM430-W350": Model(1020, 45, 12.0, 4.1, 2.3, 46, 0.00269, 1193),
-    "XL330-M288": Model(1200, 46, 5.0, 0.52, 1.47, 103, 0.001, 1750),
+    "XL330-M288": Model(1200, 46, 5.0, 0.52, 1.47, 103, 0.001, 1750, 4_000_000, 53),
     "XL430-W250": Model(1060, 45, 11.1, 1.4, 1.3, 57, 0.0, 0),
 }
 
@@ -57,7 +60,7 @@ _ENTRIES = {
     34: _Entry(2, 95),
     PWM_LIMIT: _Entry(2, 885, range(886)),
     CURRENT_LIMIT: _Entry(2),
-    SHUTDOWN: _Entry(1, 52),
+    SHUTDOWN: _Entry(1),
     TORQUE: _Entry(1, 0, range(2)),
     65: _Entry(1, 0, range(2)),
     REPLY_LEVEL: _Entry(1, 2, range(3)),
@@ -71,6 +74,7 @@ _ENTRIES = {
     146: _Entry(1, 30, ()),
 }
 _GOALS = (GOAL_PWM, GOAL_CURRENT, GOAL_VELOCITY, GOAL_POSITION)
+_LIMITS = {GOAL_PWM: PWM_LIMIT, GOAL_CURRENT: CURRENT_LIMIT}
 
 
 class Servo:
@@ -79,7 +83,7 @@ class Servo:
         self.table = {address: entry.default for address, entry in _ENTRIES.items()}
         """Values by address."""
         self.table |= {0: model.number, 6: model.firmware, ID: id, BAUD: BAUDS.index(baud)}
-        self.table[CURRENT_LIMIT] = model.current_limit
+        self.table |= {CURRENT_LIMIT: model.current_limit, SHUTDOWN: model.shutdown}
         self.reboot()
 
     def reboot(self) -> None:
@@ -144,9 +148,10 @@ class Servo:
             or (address in _GOALS and self.table[WATCHDOG] < 0)
             or (address == MODE and value in (0, 5) and not most)
             or (address == CURRENT_LIMIT and value > most)
+            or (address == BAUD and BAUDS[value] > self._model.top_baud)
         ):
             return OUT_OF_RANGE
-        if address == GOAL_CURRENT and abs(value) > self.table[CURRENT_LIMIT]:
+        if address in _LIMITS and abs(value) > self.table[_LIMITS[address]]:
             return BEYOND_LIMIT
         return 0
 
