@@ -76,14 +76,13 @@ def test_an_upside_down_lidar_puts_a_post_where_it_is(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('<drive top_speed_mps="0.3"/>', "", '<drive top_speed_mps="..."/>'),
-        ('<lidar link="laser"/>', "", '<lidar link="laser"/>'),
+        ('<drive top_speed_mps="0.3"/>', "", "drive: {top_speed_mps: ...}"),
         ('link="laser"/></pack', 'link="lazer"/></pack', "no link 'lazer'"),
         ("top_speed_mps=", "top_speed=", "drive top_speed"),
         ('mps="0.3"', 'mps="nan"', "top_speed_mps"),
-        ('<box size="0.2 0.16 0.06"/>', '<mesh filename="a.stl"/>', "<outline radius_m"),
+        ('<box size="0.2 0.16 0.06"/>', '<mesh filename="a.stl"/>', "outline: {radius_m"),
         ('size="0.2 0.16 0.06"', 'size="0,2 0,16 0,06"', "write 3 numbers"),
-        ('"r" parent="body" type="continuous"', '"r" parent="body" type="fixed"', "<drive left"),
+        ('"r" parent="body" type="continuous"', '"r" parent="body" type="fixed"', "left: JOINT"),
         ('xyz="0.02 0.1 -0.03"', 'xyz="0.09 0.1 -0.03"', "share an axle"),
         ('"roller" parent="swivel"', '"roller" parent="swivvel"', "'roller'"),
         ("${pi} 0", "${pie} 0", "pie"),

@@ -37,7 +37,8 @@ BRIEFLY = {
 }
 # These are only parsed here. Other tests bring the robots and the cluster, or load the study.
 NEEDS_MORE = re.compile(
-    r"^(doctor|robot|arm|supervise)\b|--backend hardware|--ray|^study (bsac|hunters|tactics)"
+    r"^(doctor|robot|arm|supervise|calibrate|locate)\b|--backend hardware|--ray"
+    r"|^study (bsac|hunters|tactics)"
 )
 # These take minutes, and are stopped once under way.
 TAKES_LONG = re.compile(r"^run (lab|legged|patrol)\b|^study [\w-]+ ")

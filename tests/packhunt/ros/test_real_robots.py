@@ -83,7 +83,7 @@ def test_a_robot_with_its_own_stack_is_driven_by_scenario_alone(lab, start):
 
     from packhunt.ros.nodes.topics import COMMAND, Topic
 
-    wolf = {"name": "wolf1", "hardware": {"topics": {"pose": "amcl_pose", "cmd_vel": "base/cmd"}}}
+    wolf = {"name": "wolf1", "hardware": {"topics": {"cmd_vel": "base/cmd"}}}
     path = lab.write(
         robots=[wolf, *OTHERS, PREY],
         pose={"source": "amcl", "origin_m": [-1, -1]},

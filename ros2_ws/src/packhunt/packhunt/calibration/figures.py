@@ -11,7 +11,6 @@ from ruamel.yaml import YAML
 
 from packhunt.calibration.fitting import fit_response, fit_survey
 from packhunt.calibration.routine import Log
-from packhunt.core.messages import Message
 from packhunt.description import ROBOT_TYPES
 from packhunt.description.reading import type_file
 from packhunt.description.wheeled import GRIP_MPS2
@@ -20,8 +19,8 @@ from packhunt.scenario.needs import USUAL_RESPONSE_S, Safety
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 
 
-@dataclass(slots=True)
-class Figures(Message):
+@dataclass
+class Figures:
     """None where it had no tracker, or no pose, to measure that by."""
 
     top_speed_mps: float

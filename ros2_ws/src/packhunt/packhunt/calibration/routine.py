@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 
 from packhunt.core.inputs import Inputs
-from packhunt.core.messages import Intent
+from packhunt.core.messages import Intent, Message
 from packhunt.needs.hierarchy import Ruling
 from packhunt.needs.mission import Mission
 from packhunt.needs.supervisor import Supervisor
@@ -13,15 +13,15 @@ from packhunt.scenario.fleet import Fleet
 from packhunt.senses.frames import on_field
 from packhunt.team.neighbours import Team
 
-SPEEDS, TURNS = (1, -1, 0.5, -0.5, -1, 1), (0.5, -0.5, -0.25, 0.25)
+TURNS = (0.5, -0.5, -0.25, 0.25)
 DRIVE_M, DRIVE_S, REST_S, MOST_TURN_RADPS = 1.2, (1.5, 3.0), 1.6, 3.0
 # Until its marker and its delay are known, a tracker is taken to be this poor.
 NOISE_M, NOISE_RAD = 0.04, 0.06
 SAME_CLOCK_S = 0.15
 
 
-@dataclass
-class Log:
+@dataclass(slots=True)
+class Log(Message):
     """Each row starts with a time."""
 
     sent: list[tuple[float, float, float]] = field(default_factory=list)
@@ -55,7 +55,12 @@ class Routine(Mission):
         top_mps, top_radps = body.top_speed_mps, min(body.top_turn_radps, MOST_TURN_RADPS)
         ramp_s, self._driven_s = top_mps / body.ramps[0], 0.0
         drive_s = max(DRIVE_S[0], min(DRIVE_M / top_mps, DRIVE_S[1])) + ramp_s / 2
-        moves = [(Twist(share * top_mps, 0.0), drive_s) for share in SPEEDS]
+        step_mps = (
+            body.speed_step_mps or 1e-6
+        )  # So that the base's rounding is not taken for a gain.
+        half_mps = step_mps * max(1, round(top_mps / 2 / step_mps))
+        speeds_mps = top_mps, -top_mps, half_mps, -half_mps, -top_mps, top_mps, -half_mps, half_mps
+        moves = [(Twist(speed_mps, 0.0), drive_s) for speed_mps in speeds_mps]
         moves += [(Twist(0.0, share * top_radps), 2 * math.tau / top_radps) for share in TURNS]
         rest = STOP, REST_S + ramp_s
         self._steps = [rest, *(step for move in moves for step in (move, rest))]

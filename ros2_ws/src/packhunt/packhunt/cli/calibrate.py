@@ -30,8 +30,8 @@ def calibrate(
 
     Example: packhunt calibrate my_lab.yaml wolf1
     """
-    from packhunt.calibration.figures import Figures, as_type_file
-    from packhunt.calibration.routine import Routine, alone
+    from packhunt.calibration.figures import as_type_file, measure
+    from packhunt.calibration.routine import Log, Routine, alone
     from packhunt.core.messages import decode
     from packhunt.ros.graph.isolation import network_for
     from packhunt.ros.graph.loading import load_pursuit
@@ -52,13 +52,13 @@ def calibrate(
     stderr.print(f"{network.notice}\n{name} needs {room_m:.1f} m clear before and behind it.")
     with exit_on(RunError, status=1):
         run_graph(run, nodes, network.environment, lines.append, stderr.print)
-    if not lines:
-        raise typer.Exit(INTERRUPTED)
-    found, setbacks = decode(Figures, lines[-1]), Setbacks()
+        if not lines:
+            raise typer.Exit(INTERRUPTED)
+        found, setbacks = measure(decode(Log, lines[-1]), loaded, loaded.robot(name)), Setbacks()
     text = as_type_file(found, loaded.robot(name), loaded.safety, out)
     with setbacks.held():
         write_text(out, text)
-    figures = {key: value for key, value in asdict(found).items() if key != "version"}
+    figures = asdict(found)
     table = "".join(f"{key:20}{value}\n" for key, value in figures.items() if value is not None)
     written = "It would hold" if setbacks else f"Wrote {out}"
     setbacks.report(figures | {"out": str(out)}, f"{table}\n{written}:\n{text}", as_json)

@@ -3,15 +3,12 @@ station of its own, so that `packhunt arm` finds it."""
 
 import time
 
-from packhunt.calibration.figures import measure
 from packhunt.calibration.routine import Routine, alone
-from packhunt.core.errors import RunError
 from packhunt.core.messages import Report, encode
 from packhunt.messages import HuntState
 from packhunt.readings import Twist
 from packhunt.ros.graph.loading import load_pursuit
 from packhunt.ros.graph.run import Run
-from packhunt.ros.graph.runner import report_loss
 from packhunt.ros.nodes import convert, topics
 from packhunt.ros.nodes.station import listening_operator
 from packhunt.ros.nodes.supervisor import SupervisorNode
@@ -21,8 +18,8 @@ REARM_S = 1.0
 
 class CalibratorNode(SupervisorNode):
     def __init__(self, run: Run, _: str) -> None:
-        self._scenario = scenario = load_pursuit(run)
-        self._robot = robot = scenario.robot(str(run.robot))
+        scenario = load_pursuit(run)
+        robot = scenario.robot(str(run.robot))
         epoch_s = time.time() - time.monotonic()
         self._routine = Routine(alone(scenario.fleet(run.timing), robot.name), epoch_s)
         supervisor = self._routine.supervisor
@@ -53,15 +50,9 @@ class CalibratorNode(SupervisorNode):
         if (words := report.reason.partition(",")[0]) != self._said and "held back" not in words:
             self._said = words
             print(report.reason, flush=True)
-        self.done = routine.progress == 1
-
-    def close(self) -> None:
-        super().close()
-        if self.done:
-            try:
-                print(encode(measure(self._routine.log, self._scenario, self._robot)), flush=True)
-            except RunError as error:
-                report_loss(str(error))
+        if routine.progress == 1 and not self.done:
+            print(encode(routine.log), flush=True)
+            self.done = True
 
     def _send(self, command: Twist) -> None:
         super()._send(command)

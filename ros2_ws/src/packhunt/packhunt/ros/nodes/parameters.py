@@ -1,6 +1,5 @@
 """A supervisor's ROS parameters. They can make its robot more careful than its file, never less."""
 
-import math
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
@@ -10,7 +9,7 @@ from packhunt.core.errors import InputError
 from packhunt.needs.supervisor import Supervisor
 from packhunt.ros.nodes.base import BaseNode
 
-MOST_CLEARANCE_M = 2.0
+MOST, MOST_CLEARANCE_M = 1000.0, 2.0
 
 
 def declare_limits(node: BaseNode, supervisor: Supervisor) -> None:
@@ -18,11 +17,8 @@ def declare_limits(node: BaseNode, supervisor: Supervisor) -> None:
     top_mps, top_radps = supervisor.member.speed_limit_mps, supervisor.member.body.top_turn_radps
     clearance_m = supervisor.fleet.safety.clearance_m
     values = {"max_speed_mps": top_mps, "max_turn_radps": top_radps, "clearance_m": clearance_m}
-    ranges = {
-        "max_speed_mps": (0.0, math.ceil(1e3 * top_mps - 1e-6) / 1e3),
-        "max_turn_radps": (0.0, math.ceil(1e3 * top_radps - 1e-6) / 1e3),
-        "clearance_m": (clearance_m, MOST_CLEARANCE_M),
-    }
+    # A greater maximum than the robot's own binds nothing, so one file can serve a mixed fleet.
+    ranges = dict.fromkeys(values, (0.0, MOST)) | {"clearance_m": (clearance_m, MOST_CLEARANCE_M)}
 
     def allowed(name: str) -> str:
         return "a number from {:g} to {:g}".format(*ranges[name])

@@ -31,6 +31,7 @@ FIRST_PREY = (
     Style(7.5, 8.5, 8.0, 1.8, 6.0, 3.0, 2.4),
     Style(0.0, 18.0, 3.5, 0.1, 0.3, 3.8, 2.2),
     Style(2.5, 14.0, 8.5, 1.9, 1.7, 2.6, 1.0),
+    Style(8.0, 14.0, 1.2, 2.0, 2.0, 2.0, 1.2),  # It sits tight, and outwaits a pack that holds.
 )
 
 

@@ -18,7 +18,7 @@ from packhunt.study.tactics.replies import any_style, cost, near, worst_style
 from packhunt.study.tactics.returns import Critic
 
 HUNTS, ROUNDS, MATCHES = 24_000, 32, 48
-REPLY_ROUNDS, REPLY_SHARE = (9, 17, 25), 0.12
+REPLY_ROUNDS, REPLY_SHARE = (8, 14, 20, 26), 0.16
 DRAWN_PREY, LEAST_COST = 12, 0.1
 # Some tactics pay only when the whole pack keeps to them, which lone tries would never show.
 EXPLORATION, SPELLS, SETTLED_ROUND, MOST_KEPT = 0.12, 0.04, 4, 0.96
@@ -50,10 +50,9 @@ def train(
     for number in range(ROUNDS):
         if number in REPLY_ROUNDS:
             budget = round(REPLY_SHARE * hunts / len(REPLY_ROUNDS))
-            hardest = [scenarios[n] for n in np.argsort(-hardness)[: len(scenarios) // 4 + 1]]
-            pool[worst_style(hardest, plan, budget, rng)] = max(pool.values())
+            pool[worst_style(scenarios, plan, budget, rng)] = max(pool.values())
             on_hunts(budget)
-        styles, weights = list(pool), np.array(list(pool.values())) ** 3
+        styles, weights = list(pool), np.array(list(pool.values())) ** 2
         floors = rng.choice(len(scenarios), count, p=hardness / hardness.sum()).tolist()
         drawn = [styles[n] for n in rng.choice(len(pool), count, p=weights / weights.sum())]
         exploration = max(EXPLORATION, (1 - number / SETTLED_ROUND) * (not settled))
