@@ -17,6 +17,3 @@ prey_speed_ratio: 1.25      # a Burger cannot go faster, so the predators are sl
 
 pose:
   source: tracker           # or amcl, with `topics: {pose: amcl_pose}` in each robot's hardware
-
-safety:
-  odometry_timeout_s: 0.25  # turtlebot3_bringup leaves gaps of 0.17 s

@@ -26,9 +26,6 @@ pose:
   origin_m: [-1.2, -1.65] # the field's corner, for a tracker whose origin is mid-floor
   origin_deg: 0
 
-safety:
-  odometry_timeout_s: 0.25  # turtlebot3_bringup leaves gaps of 0.17 s
-
 gamepad:
   # deadman_button: 4     # real robots move only while it is held
   # drives: rabbit        # the left stick drives the prey

@@ -20,6 +20,3 @@ prey_sensing: lidar         # it tells them nothing
 
 pose:
   source: lidar             # each matches its scans to the map
-
-safety:
-  odometry_timeout_s: 0.25  # turtlebot3_bringup leaves gaps of 0.17 s
