@@ -9,7 +9,14 @@ from rosbags.rosbag2 import Writer
 from rosbags.typesys import Stores, get_typestore
 from typer.testing import CliRunner
 
+from packhunt.bags.reader import Bag
 from packhunt.cli import app
+from packhunt.core import from_ros
+from packhunt.readings import Pose, pose_of
+from packhunt.scenario.arena import Arena
+from packhunt.senses.beams import Beams, Mount
+from packhunt.senses.matcher import Matcher
+from packhunt.senses.trail import Trail, extend
 
 TYPES = get_typestore(Stores.ROS2_JAZZY)
 
@@ -149,3 +156,24 @@ def test_bad_input_is_refused_by_name_and_nothing_is_overwritten(room, tmp_path)
         result = locate(bag, *given)
         assert (result.exit_code, out.exists()) == (2, False) and why in result.stderr
     assert locate(bag, room, (1, 1, 0), out, "--scan", "b/scan").exit_code == 0
+
+
+@pytest.mark.parametrize("name", ["offices", "off_the_map"])
+def test_a_short_lidar_is_not_held_back_by_a_corridors_rough_walls(shared, name):
+    folder = shared(f"scans/{name}")
+    reference = np.loadtxt(folder / "reference.tum")
+    messages = list(Bag(folder / "bag").messages())
+    poses = [from_ros.odometry(m.decode()).pose for m in messages if m.topic == "/odom"]
+    scans = [from_ros.scan(m.decode()) for m in messages if m.topic == "/scan"]
+    matcher = Matcher(Arena(map=str(folder / "map.yaml")).floor.surfaces(0.2))
+    trail, errors_m = Trail.array(top_mps=2, top_radps=4), []
+    beams = Beams(Mount.array(sweep=1), trail)
+    for pose, scan, (time_s, x_m, y_m, *_, z, w) in zip(poses, scans, reference, strict=True):
+        at = pose_of(extend(trail, tuple(pose), time_s, time_s))
+        if matcher.pose is None:
+            matcher.place(Pose(x_m, y_m, 2 * np.arctan2(z, w)), at)
+        matcher.on_scan(beams.of(scan._replace(max_m=3.5), time_s), at)
+        if matcher.fault:
+            break
+        errors_m.append(np.hypot(matcher.pose[0] - x_m, matcher.pose[1] - y_m))
+    assert max(errors_m) < 0.3 and len(errors_m) > 150

@@ -2,6 +2,7 @@
 
 import json
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from packhunt.hunt.evasion import STYLES, flee
 from packhunt.hunt.features import AMBUSH, CHASE, COVER, INTERCEPT, STATES, in_words
 from packhunt.hunt.outlook import outlook
 from packhunt.hunt.races import Races
+from packhunt.hunt.tacticians import learned
 from packhunt.hunt.tactics import aim
 from packhunt.hunt.tactics_learning import TacticsLearner
 from packhunt.hunt.tactics_team import TacticsTeam, team_named
@@ -157,3 +159,22 @@ def test_the_commands_specialise_a_team_and_print_it(tmp_path):
     rules = packhunt(f"rules {tmp_path}/t.safetensors")["rules"]
     assert 5 * len(rules) == figures["codes"] and math.isfinite(rules[0]["value"])
     assert packhunt(f"eval house --hunts 1 --policy {tmp_path}/t.safetensors")["captured"] == 1
+
+
+def test_a_tactic_that_leads_nowhere_is_given_up_until_the_next_hunt():
+    team = TacticsTeam()
+    team.meet(7, np.array([0.1, 0.2, 0.1, 0.202, 0.1]))
+    choose = learned(team)
+    choices = [choose(7, SimpleNamespace(time_s=3.0 * turn)) for turn in range(8)]
+    assert [choice.tactic for choice in choices] == [AMBUSH] * 6 + [COVER] * 2
+    assert "ambush has led nowhere" in choices[-1].words
+    assert choose(7, SimpleNamespace(time_s=0.0)).tactic == AMBUSH
+
+
+def test_a_pack_that_would_hold_for_ever_captures_a_prey_that_sits(hunt_on):
+    values = np.tile([0.2, 0.19, 0.1, 0.1, 0.201], (STATES, 1))
+    scenario, sitter = hunt_on("house", prey_speed_ratio=0.5), cases.FIRST_PREY[-1]
+    fixed, patient = play(
+        Match(scenario, sitter, plan(values), 0, 3) for plan in (Plan.greedy, Plan.patient)
+    )
+    assert np.isinf(fixed.capture_s).all() and np.isfinite(patient.capture_s).all()

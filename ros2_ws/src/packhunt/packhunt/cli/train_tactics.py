@@ -82,7 +82,7 @@ def tactics(
             with setbacks.held():
                 tests, plan = (
                     given or cases.generated_hunts(rng, min(TEST_FLOORS, games)),
-                    Plan.greedy(team.table()),
+                    Plan.patient(team.table()),
                 )
                 shares = map(len, np.array_split(np.arange(games), len(tests)))
                 matches = (

@@ -27,6 +27,7 @@ Ranges = Annotated[NDArray[np.float32], numba.f4[::1]]
 Field = Annotated[NDArray[np.float32], numba.f4[:, ::1]]
 Mask = Annotated[NDArray[np.bool_], numba.b1[:, ::1]]
 Indices = Annotated[NDArray[np.int32], numba.i4[::1]]
+Strided = Annotated[NDArray[np.int32], numba.i4[:]]
 Labels = Annotated[NDArray[np.int32], numba.i4[:, ::1]]
 
 

@@ -1,11 +1,15 @@
 """Who picks a predator's tactic: a TD-FALCON team, a script, or a user's `choose(view)`."""
 
+from collections import deque
 from collections.abc import Callable
 from numbers import Integral
 from random import Random
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from packhunt.hunt.features import HOLD, SCRIPTS, TACTICS, in_words
+from packhunt.hunt.patience import REMEMBERED, patient_choice
 from packhunt.hunt.tactics_team import TacticsTeam
 from packhunt.hunt.users import PredatorView, UsersError, name_of, users_answer, users_names
 
@@ -32,11 +36,20 @@ Tactician = Callable[[int, PredatorView], Choice]
 
 
 def learned(team: TacticsTeam) -> Tactician:
+    earlier, last_s = deque[int](maxlen=REMEMBERED), 0.0
+
     def tactician(outlook: int, view: PredatorView) -> Choice:
-        values = team.values(outlook)
+        nonlocal last_s
+        if view.time_s < last_s:  # A new hunt.
+            earlier.clear()
+        values, last_s = np.ascontiguousarray(team.values(outlook)), view.time_s
         best, second = (-values).argsort(kind="stable")[:2].tolist()
+        chosen = patient_choice(values, outlook, np.array(earlier, np.int32))
+        earlier.append(outlook * len(TACTICS) + chosen)
         worth = f"worth {values[best]:.4f}, and {TACTICS[second]} {values[second]:.4f}"
-        return Choice(best, f"{in_words(outlook, TOLD)}; {worth}")
+        if chosen != best:
+            worth = f"{TACTICS[best]} has led nowhere"
+        return Choice(chosen, f"{in_words(outlook, TOLD)}; {worth}")
 
     return tactician
 

@@ -6,11 +6,14 @@ A thing is not the prey for being small, but for having been seen to move.
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from packhunt.core.messages import Seen
 from packhunt.core.shapes import RADIUS, X, Y
 from packhunt.description.sight import section_of
-from packhunt.readings import Point
+from packhunt.readings import Floats, Point
 from packhunt.scenario.fleet import Fleet, Member
+from packhunt.senses.beams import END_X, END_Y, RANGE
 from packhunt.senses.blips import (
     MAP_X,
     MAP_Y,
@@ -30,6 +33,8 @@ GATE_M = 0.1
 KEPT_S = 1.1
 # It has moved after so many steps that add up to this, and to more the further off it is.
 STEPS, STEP_M, MOVED_M, MOVED_PER_M = 3, 0.05, 0.15, 0.03
+# And no return may lie this near where it was, or have lain where it is: a view of clutter shifts.
+VACANT_M = 0.1
 # What stands still is told of once it has been whole, and this near, so often.
 STANDING_M, STANDING_SCANS = 1.8, 3
 MOST_BLIPS, MOST_TOLD = 40, 4
@@ -52,6 +57,7 @@ class Track:
     stepped_m: complex = 0j
     began_m: tuple[complex, complex] | None = None
     """On the map and on the trail. A pose that jumps, or a wheel that slips, moves only one."""
+    beams_then: Floats | None = None
 
     def predicted_m(self, now_s: float) -> complex:
         return self.at_m + self.velocity_mps * (now_s - self.seen_s)
@@ -67,15 +73,21 @@ class Track:
         self.covariance = pp * (1 - pp / total), pv * (1 - pp / total), vv - pv * pv / total
         self.seen_s = now_s
 
-    def prove(self, at_m: complex, on_trail_m: complex, range_m: float) -> None:
+    def prove(self, at_m: complex, on_trail_m: complex, range_m: float, beams: Floats) -> None:
         """With a blip that is whole."""
         self.standing += range_m < STANDING_M
-        if self.began_m is None:
+        if self.began_m is None or self.beams_then is None:
+            self.beams_then = beams
             self.began_m, self.stepped_m, self.steps = (at_m, on_trail_m), at_m, 0
-        elif abs(at_m - self.stepped_m) > STEP_M:
+        elif not self.moved and abs(at_m - self.stepped_m) > STEP_M:
             self.stepped_m, self.steps = at_m, self.steps + 1
             way_m = min(abs(at_m - self.began_m[0]), abs(on_trail_m - self.began_m[1]))
-            self.moved |= self.steps >= STEPS and way_m > MOVED_M + MOVED_PER_M * range_m
+            self.moved = (
+                self.steps >= STEPS
+                and way_m > MOVED_M + MOVED_PER_M * range_m
+                and _is_vacant(self.began_m[1], beams)
+                and _is_vacant(on_trail_m, self.beams_then)
+            )
 
 
 class Tracks:
@@ -104,7 +116,7 @@ class Tracks:
             elif row[WHOLE]:
                 self.tracks.append(track := Track(at_m, now_s, (error_m**2, 0, self._top_mps**2)))
             if track and row[WHOLE] and row[WIDTH_M] < self._widest_m:
-                track.prove(at_m, complex(row[TRAIL_X], row[TRAIL_Y]), row[RANGE_M])
+                track.prove(at_m, complex(row[TRAIL_X], row[TRAIL_Y]), row[RANGE_M], blips.beams)
         self._name(team, now_s)
 
     def told(self, now_s: float) -> tuple[Seen, ...]:
@@ -162,6 +174,11 @@ class Tracks:
             track.owner = owners.get(track, NOBODY)
             if track.owner != NOBODY:
                 track.moved, track.standing, track.began_m = False, 0, None
+
+
+def _is_vacant(at_m: complex, beams: Floats) -> bool:
+    offs_m = np.hypot(beams[:, END_X] - at_m.real, beams[:, END_Y] - at_m.imag)
+    return not np.any((offs_m < VACANT_M) & (beams[:, RANGE] < math.inf))
 
 
 def _rounded(value: complex) -> Point:

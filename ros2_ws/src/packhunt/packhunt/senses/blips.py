@@ -82,9 +82,10 @@ class Blips:
     def __init__(self, opaque: Clearance, widest_m: float, max_m: float) -> None:
         self.rows, self.taken_s = np.zeros((0, 7)), -math.inf
         """Of the last scan, nearest first, with the columns above."""
+        self.beams = np.zeros((0, 5))
         self._find = bound(_find, opaque, widest_m, max_m)
 
     def on_scan(self, beams: Floats, step_rad: float, pose: Pose, at: Pose, now_s: float) -> None:
         rows = np.empty((len(beams), 7))
         rows = rows[: self._find(rows, beams, abs(step_rad), pose, at)]
-        self.rows, self.taken_s = rows[rows[:, RANGE_M].argsort()], now_s
+        self.rows, self.beams, self.taken_s = rows[rows[:, RANGE_M].argsort()], beams, now_s

@@ -15,8 +15,10 @@ STEPS, SETTLED_M = 10, 1e-3
 SCALE_M, SCALE_PER_M = 0.04, 0.006
 # Neighbouring beams share the map's errors, so a whole scan counts as so many, each this poor.
 INDEPENDENT, LEAST_ERROR_M = 30.0, 0.015
-# The steps of a wall's pixels seem to fix a pose along it. This share of the evidence is theirs.
-PIXEL_SHARE = 0.02
+# A mapped wall is rough, which seems to fix a pose along it, and would hold a robot back in a
+# corridor whose ends are out of range. A share of the evidence is put down to that, within these:
+# the square of the scatter of the returns, over that of the length.
+ROUGH_SHARES, ROUGH_M = (0.02, 0.1), 0.06
 # A beam that goes this far beyond a wall has passed through it.
 THROUGH_M = 0.3
 
@@ -119,7 +121,8 @@ def _weigh(
     f.error_m, f.scatter_m = sum_m / total, math.sqrt(sum_m2 / total)
     worth = min(1.0, INDEPENDENT / total) / (LEAST_ERROR_M**2 + f.scatter_m**2)
     weakest = spreads(h)[0]
-    lost = 1 - math.sqrt(max(0.0, 1 - PIXEL_SHARE * total / max(weakest, 1e-9)))
+    rough = min(max((f.scatter_m / ROUGH_M) ** 2, ROUGH_SHARES[0]), ROUGH_SHARES[1])
+    lost = 1 - math.sqrt(max(0.0, 1 - rough * total / max(weakest, 1e-9)))
     way_rad = math.atan2(-2 * h[0, 1], h[1, 1] - h[0, 0]) / 2
     cos, sin = math.cos(way_rad), math.sin(way_rad)
     for i in range(3):

@@ -13,6 +13,7 @@ from packhunt.core.compiled import Indices, Labels, Row, Table, bound, compiled,
 from packhunt.hunt.evasion import Style, flee
 from packhunt.hunt.features import AIM_PERIOD_S, CHOICE_PERIOD_S, HOLD, TACTICS
 from packhunt.hunt.outlook import outlook
+from packhunt.hunt.patience import patient_choice
 from packhunt.hunt.race import NEVER, NOBODY, PREY, Race, prey_side, rank_of, way_m
 from packhunt.hunt.tactics import aim
 from packhunt.readings import Floats
@@ -35,10 +36,16 @@ class Plan(NamedTuple):
     """The chance of any tactic instead."""
     spells: float = 0.0
     """The chance, at each turn, that the whole pack takes up one tactic for a while."""
+    values: Table = np.zeros((0, ACTIONS))
+    """Of each tactic by outlook. With them, a predator loses patience as a robot does."""
 
     @classmethod
     def greedy(cls, values: Floats) -> "Plan":
         return cls(values.argmax(axis=1).astype(np.int32))
+
+    @classmethod
+    def patient(cls, values: Floats) -> "Plan":
+        return cls.greedy(values)._replace(values=np.ascontiguousarray(values))
 
 
 class Match(NamedTuple):
@@ -111,6 +118,9 @@ def _hunt(
                 if plan.by != SPELL:
                     state = rank_of(race, robot) if plan.by == RANK else outlook(race, robot)
                 tactic = shared if spell > 0 else plan.tactics[state % len(plan.tactics)]
+                if len(plan.values):
+                    earlier = choices[: step // STEPS_PER_CHOICE, robot - 1]
+                    tactic = patient_choice(plan.values[state], state, earlier)
                 if np.random.random() < plan.exploration:  # noqa: NPY002
                     tactic = np.random.randint(ACTIONS)  # noqa: NPY002
                 bodies[robot].plan = tactic

@@ -78,7 +78,7 @@ class Tactics(Kind):
             training.train(
                 team := TacticsTeam(), cases.generated_hunts(rng), self.training_hunts, rng
             )
-            return Plan.greedy(team.table()), f"{team.codes} codes"
+            return Plan.patient(team.table()), f"{team.codes} codes"
         if self.policy == "searched-roles":
             roles = best_roles(cases.generated_hunts(rng), self.training_hunts, rng)
             return cases.roles_plan(roles), ", ".join(TACTICS[tactic] for tactic in roles)

@@ -65,4 +65,4 @@ def plan_named(policy: str) -> Plan:
         return roles_plan([0])._replace(exploration=1.0)
     if policy in SCRIPTS:
         return Plan(np.array(SCRIPTS[policy], np.int32), SPELL)
-    return Plan.greedy(team_named(policy).table())
+    return Plan.patient(team_named(policy).table())
