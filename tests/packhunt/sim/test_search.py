@@ -97,6 +97,16 @@ def test_a_teammate_that_falls_silent_and_drives_on_is_not_the_prey(rooms, monke
     assert math.dist(start_m, loop.world.places[0, :2]) > 0.5
 
 
+def test_a_robot_that_is_lost_does_not_take_its_teammates_for_the_prey(rooms):
+    loop = Loop(rooms((6.0, 0.6), "view.position_m", ((2.5, 2.5), (1.0, 1.0), (1.2, 3.2))))
+    list(sightings_m(loop, 1))
+    senses = loop.robots[0].supervisor.senses
+    x_m, y_m, yaw_rad = senses.localiser.pose
+    senses.matcher.place(Pose(x_m, y_m, yaw_rad + 1.2), None, vouched=False)
+    assert list(sightings_m(loop, 12)) == []
+    assert "lost" in loop.reports[0].reason
+
+
 def test_a_prey_in_view_is_tracked_over_a_poor_link(rooms):
     link = {"kind": "link", "delay_s": 0.2, "loss": 0.2}
     errors_m = list(sightings_m(Loop(rooms((3.5, 2.0), faults=[link])), 8))

@@ -57,7 +57,8 @@ class Searcher:
         """Once a tick. Returns what to tell the team."""
         senses = self._supervisor.senses
         assert senses.blips
-        if pose := senses.localiser.pose:
+        # From a pose that is wrong, teammates would be taken for the prey.
+        if (pose := senses.localiser.pose) and not senses.fault(now_s):
             self._tracks.update(senses.blips, pose[:2], team)
         if not hunting:
             return Search(self._tracks.told(now_s))

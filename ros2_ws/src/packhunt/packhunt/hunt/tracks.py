@@ -99,7 +99,7 @@ class Tracks:
         self._offset_m, self._discs = section.offset_m, neighbours.discs
         self._top_mps = max(other.body.top_speed_mps for other in fleet.others(member))
         self._mates = [fleet.index[mate.name] for mate in fleet.others(member) if mate.works]
-        self._taken_s = -math.inf
+        self._me, self._taken_s = fleet.index[member.name], -math.inf
 
     def update(self, blips: Blips, here_m: Point, team: Team) -> None:
         if (now_s := blips.taken_s) == self._taken_s:
@@ -159,10 +159,11 @@ class Tracks:
     def _name(self, team: Team, now_s: float) -> None:
         """Each teammate takes the nearest track in its disc. One that is silent keeps its own."""
         owners = {t: t.owner for t in self.tracks if t.owner >= 0 and not team.live[t.owner]}
-        pairs = []
+        # Its own doubt counts twice: a heading that is out shifts what it sees too.
+        pairs, slack_m = [], MATE_M + 2 * team.unsure.get(self._me, 0.0)
         for mate in self._mates:
             for disc in self._discs[2 * mate : 2 * mate + 2].tolist():
-                middle_m, most_m = complex(disc[X], disc[Y]), disc[RADIUS] + MATE_M
+                middle_m, most_m = complex(disc[X], disc[Y]), disc[RADIUS] + slack_m
                 most_m += min(team.unsure.get(mate, 0.0), 1.0)
                 offs_m = (abs(track.predicted_m(now_s) - middle_m) for track in self.tracks)
                 pairs += [(m, mate, n) for n, m in enumerate(offs_m) if m < most_m]
