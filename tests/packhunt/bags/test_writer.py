@@ -41,7 +41,7 @@ def test_a_bag_holds_its_messages_and_says_how_it_was_made(tmp_path, manifest):
     assert stored.scenario_text == locate("patrol").read_text()
     wolf, rabbit = stored.setting.robots[0], stored.setting.robots[-1]
     assert (wolf.role, rabbit.role) == ("predator", "prey")
-    assert wolf.top_speed_mps == pytest.approx(0.211, abs=0.001)
+    assert wolf.top_speed_mps == pytest.approx(0.21)
     with pytest.raises(ValueError, match="version 1"):
         Manifest.from_record(record.metadata | {"version": "2"})
 

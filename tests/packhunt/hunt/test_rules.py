@@ -54,7 +54,7 @@ def test_the_sides_are_those_of_the_grid_game():
 
 
 def test_time_runs_out_after_a_drive_of_100_cells(scenario_with):
-    assert judge(scenario_with(), FAR, seconds=300) == ("timeout", pytest.approx(237.2, abs=0.1))
+    assert judge(scenario_with(), FAR, seconds=300) == ("timeout", pytest.approx(238.1, abs=0.1))
 
 
 def test_on_a_schedule_a_hunt_that_is_not_over_by_the_next_is_a_miss(scenario_with):
@@ -80,7 +80,7 @@ def test_the_prey_runs_for_the_nearest_open_edge(scenario_with, predators, direc
     velocity, _ = prey.course(Goal(0.0, "flee", Pose(5, 4.0001, 0), predators_m=predators))
     if direction == (0, 1):  # Up and down are tied here.
         velocity = velocity[0], abs(velocity[1])
-    assert velocity == pytest.approx([0.1054 * part for part in direction], abs=1e-4)
+    assert velocity == pytest.approx([0.105 * part for part in direction], abs=1e-4)
 
 
 @pytest.mark.parametrize("strategy", BUILT_IN)
@@ -96,4 +96,4 @@ def test_constant_bearing_matches_the_preys_speed_across_the_line_of_sight(scena
     scenario = scenario_with()
     pilot = ConstantBearing(scenario, scenario.robots[0])
     velocity, _ = pilot.course(Goal(0.0, "hunt", Pose(1, 1, 0), (5, 1), (0.03, 0.1)))
-    assert velocity == pytest.approx((math.sqrt(0.2108**2 - 0.1**2), 0.1), abs=1e-4)
+    assert velocity == pytest.approx((math.sqrt(0.21**2 - 0.1**2), 0.1), abs=1e-4)

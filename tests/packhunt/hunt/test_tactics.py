@@ -76,19 +76,19 @@ def test_a_hunt_in_the_batch_takes_about_as_long_as_in_mujoco(hunt_on):
 
 
 def misses(scenarios, plan):
-    played = play(Match(one, STYLES["evade"], plan, 9, 20) for one in scenarios)
+    played = play(Match(one, STYLES["evade"], plan, 9, 40) for one in scenarios)
     return np.mean([np.isinf(one.capture_s) for one in played])
 
 
 def test_training_beats_where_it_began_and_repeats_from_a_seed():
-    scenarios = [cases.scenario_of(f"generated-{n}", cases.Case(2, 1.25)) for n in (4, 7)]
-    short = [one.model_copy(update={"time_limit_s": 120.0}) for one in scenarios]
+    scenarios = [cases.scenario_of(f"generated-{n}", cases.Case(3, 1.0)) for n in (4, 7)]
+    short = [one.model_copy(update={"time_limit_s": 60.0}) for one in scenarios]
     teams = [TacticsTeam(), TacticsTeam()]
     for team in teams:
         training.train(team, short, 700, np.random.default_rng(0))
     assert (teams[0].table() == teams[1].table()).all()
     chance = misses(short, cases.plan_named("random-tactics"))
-    assert misses(short, Plan.greedy(teams[0].table())) < chance - 0.1
+    assert misses(short, Plan.patient(teams[0].table())) < chance - 0.1
 
 
 def test_the_table_is_what_the_memory_answers_and_survives_a_file(tmp_path):

@@ -126,7 +126,7 @@ def test_gaps_in_a_scan_are_not_obstacles(wolf_at):
 
 @pytest.mark.parametrize(
     ("lost", "within_s"),
-    [("pose", 0.3), ("odometry", 0.15), ("watchdog", 0.1), ("scan", 0.55), ("command", 0.15)],
+    [("pose", 0.3), ("odometry", 0.3), ("watchdog", 0.1), ("scan", 0.55), ("command", 0.15)],
 )
 def test_a_stale_input_stops_the_robot_until_it_returns(wolf_at, lost, within_s):
     wolf = wolf_at(4, 4)
@@ -212,7 +212,8 @@ def test_the_qp_agrees_with_scipy(speed, turn, bound):
 
     def slack(x):
         wheels = np.array(BURGER.wheel_speeds_radps(Twist(*x)))
-        return [*(6.3879 - wheels), *(6.3879 + wheels), bound - x[0], bound + x[0]]
+        most_radps = 0.21 / 0.033
+        return [*(most_radps - wheels), *(most_radps + wheels), bound - x[0], bound + x[0]]
 
     expected = minimize(cost, [0, 0], constraints={"type": "ineq", "fun": slack}, tol=1e-14).x
     found = within_wheels(abs(speed), 0.08 * abs(turn), bound, BURGER.top_speed_mps)

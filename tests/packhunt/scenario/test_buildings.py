@@ -82,7 +82,7 @@ def test_predators_are_slowed_only_for_a_prey_that_cannot_be_that_fast(hunt_on):
     for scenario in (slowed, quick):
         predator_mps, _, prey_mps = map(scenario.speed_limit_mps, scenario.robots)
         assert prey_mps == pytest.approx(1.25 * predator_mps)
-    assert "slowed to 0.169 m/s" in notes(slowed)[0] and quick.predator_pace == 1
+    assert "slowed to 0.168 m/s" in notes(slowed)[0] and quick.predator_pace == 1
 
 
 @pytest.mark.parametrize(

@@ -98,11 +98,11 @@ def test_a_teammate_that_falls_silent_and_drives_on_is_not_the_prey(rooms, monke
 
 
 def test_a_robot_that_is_lost_does_not_take_its_teammates_for_the_prey(rooms):
-    loop = Loop(rooms((6.0, 0.6), "view.position_m", ((2.5, 2.5), (1.0, 1.0), (1.2, 3.2))))
+    loop = Loop(rooms((6.0, 0.6), "view.position_m", ((3.0, 1.6), (1.6, 1.0), (2.0, 2.6))))
     list(sightings_m(loop, 1))
     senses = loop.robots[0].supervisor.senses
     x_m, y_m, yaw_rad = senses.localiser.pose
-    senses.matcher.place(Pose(x_m, y_m, yaw_rad + 1.2), None, vouched=False)
+    senses.matcher.place(Pose(x_m - 0.2, y_m + 1.3, yaw_rad + 0.7), None, vouched=False)
     assert list(sightings_m(loop, 12)) == []
     assert "lost" in loop.reports[0].reason
 
