@@ -115,6 +115,8 @@ def test_tf_leads_from_the_map_to_each_laser_of_a_pack_in_a_namespace(start, pro
     [
         ("/**: {ros__parameters: {max_speed: 0.1}}", "did you mean 'max_speed_mps'"),
         ("max_speed_mps: 0.1", "sets nothing"),
+        # ROS lets a heading come twice, and ROBOTIS's own files have it so.
+        ("/**: {ros__parameters: {fast: 1}}\n/**: {ros__parameters: {clearance_m: 1}}", "fast: un"),
     ],
 )
 def test_a_parameter_that_would_be_ignored_is_refused(tmp_path, text, why):

@@ -13,7 +13,7 @@ class TooLarge(YAMLError):
     pass
 
 
-class _Bounded(SafeConstructor):
+class Bounded(SafeConstructor):
     def construct_document(self, node: Any) -> Any:
         """Measured first, since merge keys are copied out as the document is built."""
         pending, size = [node], 0
@@ -31,7 +31,7 @@ class _Bounded(SafeConstructor):
         return super().construct_document(node)
 
 
-def load_yaml(text: str | bytes) -> Any:
+def load_yaml(text: str | bytes, constructor: type[Bounded] = Bounded) -> Any:
     yaml = YAML(typ="safe", pure=True)
-    yaml.Constructor = _Bounded
+    yaml.Constructor = constructor
     return yaml.load(text)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml.error import YAMLError
 
-from packhunt.core.bounded_yaml import TooLarge, load_yaml
+from packhunt.core.bounded_yaml import Bounded, TooLarge, load_yaml
 from packhunt.core.errors import InputError
 from packhunt.core.sections import FORMAT_VERSION, KeyProblem
 
@@ -39,11 +39,11 @@ def read(path: Path, noun: str) -> dict[str, Any]:
     return data
 
 
-def parsed(path: Path, noun: str) -> dict[str, Any]:
+def parsed(path: Path, noun: str, constructor: type[Bounded] = Bounded) -> dict[str, Any]:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path}: a {noun} is at most {MAX_BYTES // 1000} kB; is this one?")
     try:
-        data = load_yaml(path.read_bytes())
+        data = load_yaml(path.read_bytes(), constructor)
     except TooLarge as error:
         raise InputError(f"{path}: {error}") from None
     except YAMLError as error:

@@ -4,7 +4,7 @@ import os
 from importlib.util import find_spec
 from pathlib import Path
 
-from packhunt.core import reading
+from packhunt.core import reading, ros_parameters
 from packhunt.core.errors import InputError
 from packhunt.ros.graph.isolation import check_ros
 from packhunt.ros.graph.run import Run
@@ -39,11 +39,7 @@ def check_run(run: Run, scenario: Scenario) -> None:
 
 def check_parameters(path: Path) -> None:
     """ROS passes over a name that it does not know, and the robot would then go at full speed."""
-    pending = [reading.parsed(reading.locate(path, {}, "file of parameters"), "file of parameters")]
-    names = []
-    for section in pending:
-        names += list(section.get("ros__parameters") or ())
-        pending += [v for k, v in section.items() if k != "ros__parameters" and isinstance(v, dict)]
+    names = [name for section in ros_parameters.read(path) for name in section]
     for name in map(str, names):
         if name not in PARAMETERS:
             raise InputError(

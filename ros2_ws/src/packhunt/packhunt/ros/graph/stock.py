@@ -13,7 +13,7 @@ from launch.substitutions import EnvironmentVariable
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from packhunt.core import reading
+from packhunt.core import ros_parameters
 from packhunt.description.expanding import read_xml
 
 LIDARS = {
@@ -66,14 +66,7 @@ def _parameters(model: str) -> list[dict[str, object]]:
     """Older files name their nodes with no namespace, and so would not apply in one."""
     folder = Path(get_package_share_directory("turtlebot3_bringup"), "param")
     distro = folder / os.environ.get("ROS_DISTRO", "")
-    pending, found = (
-        [reading.parsed((distro if distro.is_dir() else folder) / f"{model}.yaml", "file")],
-        [],
-    )
-    for section in pending:
-        found += [section["ros__parameters"]] if "ros__parameters" in section else []
-        pending += [v for k, v in section.items() if k != "ros__parameters" and isinstance(v, dict)]
-    return found
+    return ros_parameters.read((distro if distro.is_dir() else folder) / f"{model}.yaml")
 
 
 def _state_publisher(namespace: str, model: str) -> Action:
