@@ -103,3 +103,9 @@ def test_a_flat_battery_strands_the_robot(scenario_with):
     world = World(scenario_with(MIDDLE, {"wolf1": 1e-4}), seed=0)
     assert drive(world, Twist(0.2, 0.0), 5).x_m < 4.3
     assert world.truth().stranded == 1
+
+
+def test_moving_a_robot_by_hand_reports_no_gap_that_never_was(scenario_with):
+    world = World(scenario_with(), seed=0)
+    world.put(4, world.poses[4])
+    assert world.truth().gap_m > 0.1

@@ -196,7 +196,7 @@ class World:
         self.data.qvel[qvel_at:][: self._freedoms[robot]] = 0
         if robot in self.limbs:
             self.limbs[robot].stand()
-        self.gap_m = 0.0  # Until it is next worked out.
+        self._gap_is_stale = True
 
     def command(self, robot: int, twist: Twist) -> None:
         if robot in self._ramped:
@@ -223,7 +223,7 @@ class World:
         self._power(self.batteries.charge)
         for robot, limbs in self.limbs.items():
             limbs.apply(seconds, powered=self.batteries.charge[robot] > 0)
-        if self.gap_m > self._closing_mps * seconds:
+        if self.gap_m > self._closing_mps * seconds and not self._gap_is_stale:
             mujoco.mj_step(model, data, steps)
         else:  # Something could touch, if only for one step.
             for _ in range(steps):
@@ -277,4 +277,4 @@ class World:
 
     def _look(self, seconds: float = 0.0) -> None:
         self._read(seconds)
-        self.gap_m = self._gap_m()
+        self.gap_m, self._gap_is_stale = self._gap_m(), False
