@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +12,7 @@ from bsac_pkg import storage
 from bsac_pkg.errors import InputError, NonFiniteError
 from bsac_pkg.interface import Interface
 from bsac_pkg.network import StrategyNetwork
-from bsac_pkg.settings import Settings
+from bsac_pkg.settings import PLAIN, Settings
 from bsac_pkg.storage import Array
 
 KIND = "BSAC policy"
@@ -20,7 +21,8 @@ _HUGE = 1e15
 # As an array, which numpy takes in less time than a Python number.
 _ZERO = np.zeros((), np.float32)
 
-_Layers = list[tuple[Array, Array]]
+Layers = list[tuple[Array, Array]]
+"""Weights, by input and output, and biases."""
 
 
 class Origin(BaseModel):
@@ -29,6 +31,11 @@ class Origin(BaseModel):
     seed: int
     steps: int
     settings: Settings
+
+
+def upgrade_origin(header: dict[str, Any], arrays: dict[str, Array]) -> None:
+    """Version 1 trained without what it had no setting for."""
+    header["origin"]["settings"] |= PLAIN
 
 
 class _Header(BaseModel):
@@ -60,22 +67,22 @@ class Policy:
             if not np.isfinite(array).all():
                 raise NonFiniteError(f"the policy's {name} holds a NaN or an infinity")
 
-        self._mean, self._scale = self.arrays["observation.mean"], self.arrays["observation.scale"]
-        self._clip = np.array([signal.clip or _HUGE for signal in interface.observations])
-        self._minus_clip = -self._clip
-        self._trunk = self._layers("trunk")
-        spans = network.spans()
-        self._nodes = [
-            (self._layers(f"node.{name}"), span, [spans[p] for p in network.nodes[name].parents])
-            for name, span in spans.items()
+        self.mean, self.scale = self.arrays["observation.mean"], self.arrays["observation.scale"]
+        self.clip = np.array([signal.clip or _HUGE for signal in interface.observations])
+        self._minus_clip = -self.clip
+        self.trunk, order = self._layers("trunk"), network.order()
+        self.nodes = [
+            (self._layers(f"node.{name}"), list(map(order.index, network.nodes[name].parents)))
+            for name in order
         ]
-        self._to_action = ActionMap(interface, network)
+        """Parents first, each with its layers and the places of its parents."""
+        self.to_action = ActionMap(interface, network)
 
     @classmethod
     def load(cls, path_or_name: str | Path) -> "Policy":
         """Read a policy file, or the shipped "hopper", "walker", "humanoid" or "quad"."""
         path = storage.locate(path_or_name, "policies", ".safetensors")
-        header, arrays = storage.read(path, KIND, _Header)
+        header, arrays = storage.read(path, KIND, _Header, upgrade_origin)
         try:
             policy = cls(header.interface, header.network, header.origin, arrays)
             # A file whose layers do not fit must fail now, not in a control loop.
@@ -91,37 +98,36 @@ class Policy:
     def act(self, observation: ArrayLike) -> Array:
         """The action, in the order of `interface.joints` and within their `action_limits`.
 
-        `observation` follows `interface.observations`, or is the task's stock observation.
+        `observation` follows `interface.observations`, or is the task's stock observation. Given
+        a row for each of several robots, it returns a row for each.
         """
         features = self._features(np.asarray(observation, np.float64))
-        chosen = np.empty(len(self.interface.joints), np.float32)
-        for layers, span, parents in self._nodes:
-            x = np.concatenate([features, *(chosen[p] for p in parents)]) if parents else features
-            weight, bias = layers[-1]
-            np.tanh(weight.dot(_hidden(layers[:-1], x)) + bias, out=chosen[span])
-        return self._to_action(chosen)
+        chosen: list[Array] = []
+        for layers, parents in self.nodes:
+            inputs = [features, *(chosen[parent] for parent in parents)]
+            x, (weight, bias) = np.concatenate(inputs, -1) if parents else features, layers[-1]
+            chosen.append(np.tanh(_hidden(layers[:-1], x).dot(weight) + bias))
+        return self.to_action(np.concatenate(chosen, -1))
 
     def _features(self, observation: Array) -> Array:
-        size, stock_size = len(self._mean), self.interface.stock_observation_size
-        if observation.shape not in ((size,), (stock_size,)):
+        size, stock_size = len(self.mean), self.interface.stock_observation_size
+        if observation.ndim not in (1, 2) or observation.shape[-1] not in (size, stock_size):
             expected = " or ".join(map(str, sorted({size, stock_size})))
             raise InputError(
                 f"a policy for {self.interface.task} takes {expected} values in a row, "
                 f"not an array of shape {observation.shape}"
             )
-        observation = observation[:size]
+        observation = observation[..., :size]
         if not np.isfinite(observation).all():
-            name = self.interface.observation_names[np.isfinite(observation).argmin()]
+            name = self.interface.observation_names[np.isfinite(observation).argmin() % size]
             raise NonFiniteError(f"the observation's {name} is not finite")
-        clipped = np.minimum(np.maximum(observation, self._minus_clip), self._clip).astype(
-            np.float32
-        )
-        return _hidden(self._trunk, (clipped - self._mean) * self._scale)
+        clipped = np.minimum(np.maximum(observation, self._minus_clip), self.clip)
+        return _hidden(self.trunk, (clipped.astype(np.float32) - self.mean) * self.scale)
 
-    def _layers(self, prefix: str) -> _Layers:
-        layers: _Layers = []
+    def _layers(self, prefix: str) -> Layers:
+        layers: Layers = []
         while (matrix := self.arrays.get(f"{prefix}.{len(layers)}")) is not None:
-            layers.append((matrix[:, 1:].copy(), matrix[:, 0].copy()))
+            layers.append((matrix[:, 1:].T.copy(), matrix[:, 0].copy()))
         return layers
 
 
@@ -130,17 +136,17 @@ class ActionMap:
 
     def __init__(self, interface: Interface, network: StrategyNetwork) -> None:
         chosen = network.joint_order()
-        self._order = np.array([chosen.index(name) for name in interface.joint_names])
+        self.order = np.array([chosen.index(name) for name in interface.joint_names])
         limits = np.array([joint.action_limits for joint in interface.joints], np.float32)
-        self._low, self._high = limits.T.copy()
-        self._half_range = (self._high - self._low) / 2
+        self.low, self.high = limits.T.copy()
+        self.half_range = (self.high - self.low) / 2
 
     def __call__(self, chosen: Array) -> Array:
         # Rounding must not overstep the limit.
-        return np.minimum(self._low + (chosen[self._order] + 1) * self._half_range, self._high)
+        return np.minimum(self.low + (chosen.take(self.order, -1) + 1) * self.half_range, self.high)
 
 
-def _hidden(layers: _Layers, x: Array) -> Array:
+def _hidden(layers: Layers, x: Array) -> Array:
     for weight, bias in layers:
-        x = np.maximum(weight.dot(x) + bias, _ZERO)
+        x = np.maximum(x.dot(weight) + bias, _ZERO)
     return x

@@ -1,5 +1,6 @@
 """Everything that shapes a training run, with the defaults and the presets."""
 
+import math
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -8,19 +9,33 @@ from bsac_pkg.errors import InputError, first_problem
 
 Widths = Annotated[tuple[Annotated[int, Field(ge=1, le=4096)], ...], Field(max_length=8)]
 
+# Stands for the control period of a task that gives none.
+USUAL_PERIOD_S = 0.05
+# A body takes about so long to answer an action, to forget a jolt, and to fall.
+LOOKAHEAD_S, NOISE_S, HORIZON_S = 0.03, 0.025, 1.6
+
 
 class Settings(BaseModel):
+    """A setting that is None follows the task's control rate."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    trunk: Widths = (64, 64)
+    trunk: Widths = (128, 128)
     """Hidden layers that all nodes share. With none, each node is a whole net of its own."""
     head: Widths = (16,)
     """Hidden layers of each node. A node without parents has none if there is a trunk."""
-    critic: Widths = (64, 64)
+    critic: Widths = (128, 128)
     layer_norm: bool = True
     """Normalise the critics' hidden layers."""
     squared_relu: bool = False
     """Square the critics' hidden units, which fits a smooth, bowl-shaped value with fewer."""
+    bounded_weights: bool = True
+    """Hold each hidden unit of the critics at a length of 1, as in SimbaV2 and FlashSAC.
+
+    Under a layer norm, weights that grow only lower the learning rate, until learning stops.
+    """
+    pessimism: float = 1.0
+    actor_pessimism: float = 1.0
     normalise: bool = True
     """Standardise observations, and divide rewards by their root mean square."""
     reward_scale: float = Field(0.1, gt=0)
@@ -33,17 +48,22 @@ class Settings(BaseModel):
     """Above 0, the critics also learn the return of each term that the task names in
     `reward_terms` and gives in `info`, multiplied by this."""
 
+    change_weight: float = Field(0.15, ge=0)
+    """Above 0, the critics also predict how a step changes each observation, scaled to this."""
+
+    envs: int = Field(1, ge=1, le=4096)
+    """Copies of the task. With more than one, each steps in a process of its own."""
     batch_size: int = Field(128, ge=1, le=16_384)
     update_every: int = Field(1, ge=1)
     """Steps of the task for each update. More than one suits a task whose steps are cheap."""
     learning_rate: float = Field(2e-3, gt=0)
-    gamma: float = Field(0.995, ge=0, lt=1)
+    gamma: float | None = Field(None, ge=0, lt=1)
     gamma_ramp_steps: int = Field(20_000, ge=0)
     """Over these steps the horizon grows from 10 steps to 1 / (1 - gamma).
 
     A robot that looks far ahead from the start learns to stand still, and then never tries more.
     """
-    n_step: int = Field(4, ge=1, le=100)
+    n_step: int | None = Field(None, ge=1, le=100)
     """Rewards summed before the target critics take over."""
     tau: float = Field(0.02, gt=0, le=1)
     """How far the target critics move towards the critics at each update."""
@@ -62,12 +82,14 @@ class Settings(BaseModel):
     """The entropy for each joint, in nats, that a learned alpha aims at."""
     anneal_steps: int = Field(0, ge=0)
     """Over these steps the learning rate falls to a tenth, and `target_entropy` by one nat."""
-    noise_correlation: float = Field(0.8, ge=0, lt=1)
+    noise_correlation: float | None = Field(None, ge=0, lt=1)
     """Between one step's exploring noise and the next. A body's inertia filters out white noise."""
-    noise_gain: float = Field(1.5, ge=0)
+    noise_gain: float = Field(1.0, ge=0)
     """Exploring noise, relative to the policy's own deviation."""
 
     buffer_size: int = Field(1_000_000, ge=1, le=100_000_000)
+    recency: float = Field(2.0, ge=1)
+    """How many times the average chance the newest transition has of being drawn."""
     mirror: bool = False
     """Also store each transition's mirror image, if the task gives `mirror_twins`."""
     random_steps: int = Field(1000, ge=0)
@@ -91,6 +113,16 @@ class Settings(BaseModel):
             raise ValueError("squared_relu needs layer_norm, which keeps the squares bounded")
         return self
 
+    def at_rate(self, control_rate_hz: float | None) -> "Settings":
+        """With a value for each that was None."""
+        period_s = 1 / control_rate_hz if control_rate_hz else USUAL_PERIOD_S
+        values = {
+            "gamma": min(max(1 - period_s / HORIZON_S, 0.99), 0.999),
+            "n_step": min(max(round(LOOKAHEAD_S / period_s), 1), 20),
+            "noise_correlation": min(round(math.exp(-period_s / NOISE_S), 2), 0.95),
+        }
+        return self.model_copy(update={k: v for k, v in values.items() if getattr(self, k) is None})
+
     def annealed(self, steps: int) -> "Settings":
         """The settings that hold after so many steps."""
         share = min(steps / self.anneal_steps, 1) if self.anneal_steps else 0
@@ -112,36 +144,30 @@ class Settings(BaseModel):
                     f"unknown setting {key!r}; choose from {', '.join(cls.model_fields)}"
                 )
         try:
-            return cls(**PRESETS[name] | changes)
+            values = dict(cls(**PRESETS[name] | changes))
         except ValidationError as error:
             raise InputError(f"setting {first_problem(error)}") from None
+        return cls.model_construct(set(changes), **values)  # A resumed run checks only those.
 
 
-# Wider nets and gentler exploring: slower to a first gait, and better in the end.
-_LARGE = {
-    "trunk": (128, 128),
-    "critic": (128, 128),
-    "gamma": 0.99,
-    "gamma_ramp_steps": 0,
-    "n_step": 3,
-    "noise_correlation": 0.4,
-    "noise_gain": 1.0,
-    "eval_every": 10_000,
-}
+# Critics that learn only values, from transitions that are all as likely.
+PLAIN = {"bounded_weights": False, "change_weight": 0.0, "recency": 1.0}
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
-    "large": _LARGE,
-    # Hopper-v5 pays well for one dive forward, for which many runs would settle.
+    # For long runs: slower to a first gait, and better in the end.
+    "large": {"critic": (256, 256), "batch_size": 256, "eval_every": 10_000},
+    # Hopper-v5 pays well for one dive forward, for which a run may settle.
     "hopper": {"reward_offset": 0.6, "target_entropy": -0.3, "gamma_ramp_steps": 10_000},
-    # Humanoid-v5 pays 5 a step for staying up. At full weight, the robot settles for standing.
-    "humanoid": _LARGE | {"reward_offset": -4.6},
+    # Humanoid-v5 pays 5 a step for staying up, so that a run may settle for standing.
+    "humanoid": {"reward_offset": -4.6, "eval_every": 10_000},
     # For following a velocity command, with a dense reward that needs no long horizon.
-    "walking": _LARGE
+    "walking": PLAIN
     | {
         "head": (),
         "squared_relu": True,
         "term_weight": 4.0,
         "gamma": 0.9,
+        "gamma_ramp_steps": 0,
         "n_step": 2,
         "smoothness": 0.014,
         "noise_correlation": 0.0,
@@ -160,7 +186,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "checkpoint_every_s": 300.0,
     },
     # As in the BSAC author's code: a 2x256 net for each node, and a fixed temperature.
-    "paper": {
+    "paper": PLAIN
+    | {
         "trunk": (),
         "head": (256, 256),
         "critic": (256, 256),
@@ -178,7 +205,6 @@ PRESETS: dict[str, dict[str, Any]] = {
         "alpha": 1.0,
         "learn_alpha": False,
         "noise_correlation": 0.0,
-        "noise_gain": 1.0,
         "random_steps": 256,
     },
 }

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,12 +10,13 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
 from bsac_pkg.errors import InputError, WriteError, first_problem
 
-FORMAT_VERSION = "1"
+FORMAT_VERSION = "2"
 
 Array = NDArray[Any]
 Header = TypeVar("Header", bound=BaseModel)
@@ -77,20 +78,34 @@ def write(path: Path, kind: str, header: BaseModel, arrays: Mapping[str, Array])
         save_file({k: np.ascontiguousarray(v) for k, v in arrays.items()}, scratch, metadata)
 
 
-def read(path: Path, kind: str, header_type: type[Header]) -> tuple[Header, dict[str, Array]]:
+def read(
+    path: Path,
+    kind: str,
+    header_type: type[Header],
+    upgrade: Callable[[dict[str, Any], dict[str, Array]], None],
+) -> tuple[Header, dict[str, Array]]:
+    """`upgrade` turns the header and arrays of version 1 into today's, in place."""
     try:
         with safe_open(path, framework="numpy") as file:
             metadata = file.metadata() or {}
             if metadata.get("kind") != kind:
                 raise InputError(f"{path}: not a {kind} (it holds: {metadata.get('kind', '?')})")
-            if metadata.get("version") != FORMAT_VERSION:
+            if metadata.get("version") not in ("1", FORMAT_VERSION):
                 raise InputError(
                     f"{path}: format version {metadata.get('version')}, but this release reads "
-                    f"version {FORMAT_VERSION}; use the release that wrote it"
+                    f"versions up to {FORMAT_VERSION}; use the release that wrote it"
                 )
-            header = header_type.model_validate_json(metadata.get("header", ""))
-            return header, {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        header = from_json(metadata.get("header", ""))
+        header_type.model_validate(header)
+        if metadata["version"] == "1":
+            upgrade(header, arrays)
+        return header_type.model_validate(header), arrays
     except (OSError, SafetensorError) as error:
         raise InputError(f"{path}: cannot be read as a {kind}: {error}") from None
     except ValidationError as error:
         raise InputError(f"{path}: damaged header: {first_problem(error)}") from None
+    except InputError:
+        raise
+    except (LookupError, ValueError) as error:
+        raise InputError(f"{path}: damaged {kind}: {error}") from None

@@ -1,4 +1,4 @@
-"""The hand-written update against torch.distributions, autograd and torch.optim."""
+"""The taped and fused update against torch.distributions, autograd and torch.optim."""
 
 import math
 
@@ -9,44 +9,48 @@ from torch.distributions import Normal, TanhTransform, TransformedDistribution
 from torch.nn import functional
 
 from bsac_pkg import InputError, StrategyNetwork
-from bsac_pkg.training import kernels
-from bsac_pkg.training.agent import Agent
-from bsac_pkg.training.nets import ActorPass
+from bsac_pkg.training import layers, nets
+from bsac_pkg.training.agent import Agent, choose_bf16, choose_device
 from bsac_pkg.training.replay import Layout
-from bsac_pkg.training.tape import Tape, choose_bf16, choose_device
+from bsac_pkg.training.tape import Tape
 
-ROWS = Layout(observations=5, joints=7, terms=2, earlier_action=True)
+ROWS = Layout(observations=5, joints=7, terms=2, earlier_action=True, change=True)
 CPU = torch.device("cpu")
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 
 
 @pytest.fixture(params=["numba", "torch"])
-def either_kernels(request, monkeypatch):
-    """Without fused kernels, a tape runs the torch operations that a GPU would."""
-    if request.param == "torch":
-        monkeypatch.setattr("bsac_pkg.training.tape.FUSED", {})
+def kernels(request):
+    """Gives a function of `layers` as a CPU runs it, or as a GPU does."""
+    return lambda function: function if request.param == "numba" else function.__wrapped__
+
+
+def refill(agent, rng):
+    batch, noise = agent.batch.array, agent.noise.array
+    batch[:], noise[:] = rng.normal(size=batch.shape), rng.normal(size=noise.shape)
+    batch[ROWS.discount] = rng.choice([0, 0.97], batch.shape[1])
+    agent.batch.upload()
+    agent.noise.upload()
 
 
 def make_agent(network, settings):
     rng = np.random.default_rng(0)
     agent = Agent(network, ROWS, settings, rng)
-    agent.batch[:] = rng.normal(size=agent.batch.shape)
-    agent.batch[[ROWS.state.start, ROWS.next_state.start]] = 1
-    agent.batch[ROWS.discount] = rng.choice([0, 0.97], settings.batch_size)
-    agent.noise[:] = rng.normal(size=agent.noise.shape)
+    refill(agent, rng)
     for target in agent.critics.trailing.values():
-        target.add_(torch.tensor(rng.normal(0, 0.05, target.shape)))
+        target.add_(torch.tensor(rng.normal(0, 0.05, target.shape), device=agent.device))
     return agent
 
 
 def leaves(matrices):
-    return {name: matrix.double().requires_grad_() for name, matrix in matrices.items()}
+    return {name: matrix.cpu().double().requires_grad_() for name, matrix in matrices.items()}
 
 
 def mlp(weights, prefix, x, layer_norm=False, squared=False, linear_output=True):
-    layers = [matrix for name, matrix in weights.items() if name.startswith(prefix + ".")]
-    for matrix in layers:
+    matrices = [matrix for name, matrix in weights.items() if name.startswith(prefix + ".")]
+    for matrix in matrices:
         x = functional.linear(x, matrix[:, 1:], matrix[:, 0])
-        if not (linear_output and matrix is layers[-1]):
+        if not (linear_output and matrix is matrices[-1]):
             x = functional.relu(functional.layer_norm(x, x.shape[1:]) if layer_norm else x)
             x = x.square() / 2 if squared else x
     return x
@@ -67,34 +71,37 @@ def sample(weights, network, observation, noise):
 
 
 def q_values(weights, observation, action, settings):
-    """By critic, sample and output: the return, then that of each term."""
+    """By critic, sample and output: the return, that of each term, and the changes."""
     inputs = torch.cat([observation, action], dim=1)
     options = settings.layer_norm, settings.squared_relu
-    return torch.stack([mlp(weights, q, inputs, *options) for q in ("q1", "q2")])
+    return torch.stack(
+        [mlp({name: m[k] for name, m in weights.items()}, "q", inputs, *options) for k in (0, 1)]
+    )
 
 
 def inputs_of(agent):
-    return torch.tensor(agent.batch.T).double(), torch.tensor(agent.noise.T).double()
+    return (torch.tensor(x.array.T).double() for x in (agent.batch, agent.noise))
 
 
 def critic_gradients(agent, network, settings):
-    (batch, noise), critics = inputs_of(agent), leaves(agent.critics.weights)
+    (batch, noise), critics = inputs_of(agent), leaves(agent.critics.matrices)
     following = batch[:, ROWS.next_observation]
     with torch.no_grad():
-        action, log_prob = sample(leaves(agent.actor.weights), network, following, noise)
+        action, log_prob = sample(leaves(agent.actor.matrices), network, following, noise)
         value = q_values(leaves(agent.critics.trailing), following, action, settings).amin(dim=0)
+        value = value[:, : 1 + ROWS.terms]
         value[:, 0] -= settings.alpha / len(network.nodes) * log_prob
         target = batch[:, ROWS.rewards] + batch[:, ROWS.discount, None] * value
     q = q_values(critics, batch[:, ROWS.observation], batch[:, ROWS.action], settings)
-    ((q - target).square().sum() / 2).backward()
+    ((q - torch.cat([target, batch[:, ROWS.change]], dim=1)).square().sum() / 2).backward()
     return {name: leaf.grad for name, leaf in critics.items()}
 
 
 def actor_gradients(agent, network, settings):
-    (batch, noise), actor = inputs_of(agent), leaves(agent.actor.weights)
+    (batch, noise), actor = inputs_of(agent), leaves(agent.actor.matrices)
     observation = batch[:, ROWS.observation]
     action, log_prob = sample(actor, network, observation, noise)
-    value = q_values(leaves(agent.critics.weights), observation, action, settings).amin(dim=0)
+    value = q_values(leaves(agent.critics.matrices), observation, action, settings).amin(dim=0)
     loss = settings.alpha / len(network.nodes) * log_prob - value[:, 0]
     loss += settings.smoothness * (action - batch[:, ROWS.earlier_action]).square().sum(dim=1) / 2
     excess = log_prob.detach() + settings.target_entropy * ROWS.joints
@@ -109,7 +116,7 @@ def gradient_errors(agent, network, settings):
     expected |= actor_gradients(agent, network, settings)
     agent.actor_step()
     found = agent.critics.grads | agent.actor.grads
-    return {k: float((found[k] - v).norm() / (v.norm() + 1e-9)) for k, v in expected.items()}
+    return {k: float((found[k].cpu() - v).norm() / (v.norm() + 1e-9)) for k, v in expected.items()}
 
 
 @pytest.mark.parametrize(
@@ -121,19 +128,61 @@ def gradient_errors(agent, network, settings):
     ],
 )
 @pytest.mark.parametrize("plain_sac", [False, True])
-def test_gradients_agree_with_autograd(either_kernels, diamond, tiny, changes, plain_sac):
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
+def test_gradients_agree_with_autograd(diamond, tiny, changes, plain_sac, device):
     network = StrategyNetwork.load("sac", diamond.joint_order()) if plain_sac else diamond
-    settings = tiny(alpha=0.7, **changes)
-    agent = make_agent(network, settings)
-    assert max(gradient_errors(agent, network, settings).values()) < 1e-4
+    settings = tiny(alpha=0.7, device=device, **changes)
+    agent, rng = make_agent(network, settings), np.random.default_rng(1)
+    # The first updates make the tapes. The rest replay them, and nothing may linger in between.
+    for _ in range(6):
+        assert max(gradient_errors(agent, network, settings).values()) < 1e-4
+        agent.actor.matrices["log_alpha"].fill_(math.log(0.7))
+        refill(agent, rng)
 
-    # Nothing may linger in the buffers from one update to the next.
-    agent.actor.weights["log_alpha"].fill_(math.log(0.7))
-    assert max(gradient_errors(agent, network, settings).values()) < 1e-4
+
+@pytest.mark.parametrize("shape", [(9, 20), (2, 9, 20)])
+@pytest.mark.parametrize("options", [(False, False), (True, False), (True, True)])
+def test_fused_activations_are_their_definition(shape, options):
+    torch.manual_seed(0)
+    x, bias, d_y = torch.randn(shape), torch.randn(*shape[:-1], 1), torch.randn(shape)
+    inputs, found = (x.requires_grad_(), bias.requires_grad_()), []
+    for activation in (layers.activation, layers.activation.__wrapped__):
+        y = activation(x.clone(), bias, *options)
+        found.append((y, *torch.autograd.grad(y, inputs, d_y)))
+    torch.testing.assert_close(*found)
+
+
+def test_a_tape_lends_memory_again_but_never_what_is_still_read():
+    x, found = torch.ones(50), {}
+
+    def function():
+        kept = y = x * 2
+        for _ in range(30):
+            y = y + 1
+        found["sum"] = kept + y
+
+    tape = Tape(function, CPU)
+    for value in (1, 5, 7):
+        x.fill_(value)
+        tape()
+        assert (found["sum"] == 4 * value + 30).all()
+    assert len({call.keywords["out"].data_ptr() for call in tape._calls}) <= 4
+
+
+@pytest.mark.parametrize("bounded", [False, True])
+def test_hidden_units_of_the_critics_keep_a_length_of_one(kernels, diamond, tiny, bounded):
+    agent = make_agent(diamond, tiny(bounded_weights=bounded))
+    agent.update(with_actor=False)
+    *hidden, last = agent.critics.matrices.values()
+    if not bounded:
+        for matrices in hidden:
+            kernels(layers.bound_rows)(matrices)
+    torch.testing.assert_close(torch.cat([m.norm(dim=-1) for m in hidden]), torch.ones(4, 16))
+    assert (last.norm(dim=-1) < 0.9).all()
 
 
 def test_retuning_changes_the_size_of_a_step(diamond, tiny):
-    settings, steps = tiny(anneal_steps=1000), []
+    settings, steps = tiny(anneal_steps=1000, bounded_weights=False), []
     for done in (0, 500, 5000):
         agent = make_agent(diamond, settings)
         agent.retune(settings.annealed(done))
@@ -152,21 +201,20 @@ def test_bf16_gradients_are_close_to_autograd(diamond, tiny):
     assert 1e-3 < max(errors.values()) < 0.1
 
 
-def sample_on_tape(agent, network):
-    tape, action = Tape(CPU), torch.zeros(agent.noise.shape)
-    state, noise = torch.tensor(agent.batch[ROWS.state]), torch.tensor(agent.noise)
-    policy = ActorPass(tape, agent.actor.weights, network, state, noise, action)
-    tape()
-    return action.T, policy.log_prob
+def sampled(agent, network):
+    state, noise = agent.batch.tensor[ROWS.observation], agent.noise.tensor
+    action, log_prob = agent._nets.policy(agent.actor.fixed, state, noise)
+    return action.T, log_prob
 
 
 @pytest.mark.parametrize("noise_scale", [1, 60], ids=["typical", "saturated"])
-def test_log_probabilities_agree_with_torch(either_kernels, diamond, tiny, noise_scale):
+def test_log_probabilities_agree_with_torch(kernels, monkeypatch, diamond, tiny, noise_scale):
+    monkeypatch.setattr(nets, "squash", kernels(layers.squash))
     agent = make_agent(diamond, tiny())
-    agent.noise *= noise_scale
+    agent.noise.array *= noise_scale
     batch, noise = inputs_of(agent)
-    expected = sample(leaves(agent.actor.weights), diamond, batch[:, ROWS.observation], noise)
-    for found, wanted in zip(sample_on_tape(agent, diamond), expected, strict=True):
+    expected = sample(leaves(agent.actor.matrices), diamond, batch[:, ROWS.observation], noise)
+    for found, wanted in zip(sampled(agent, diamond), expected, strict=True):
         torch.testing.assert_close(found, wanted.float(), rtol=1e-4, atol=1e-4)
 
 
@@ -182,50 +230,33 @@ def test_log_probabilities_agree_with_torch(either_kernels, diamond, tiny, noise
 )
 def test_an_action_moves_its_descendants_and_no_other_node(diamond, tiny, disturbed, followers):
     agent, spans = make_agent(diamond, tiny()), diamond.spans()
-    before, _ = sample_on_tape(agent, diamond)
-    agent.noise[spans[disturbed]] += 1
-    after, _ = sample_on_tape(agent, diamond)
+    before, _ = sampled(agent, diamond)
+    agent.noise.array[spans[disturbed]] += 1
+    after, _ = sampled(agent, diamond)
     moved = {name for name, span in spans.items() if (before[:, span] != after[:, span]).any()}
     assert moved == followers | {disturbed}
 
 
-def test_adam_and_the_trailing_copy_agree_with_torch(either_kernels):
+def test_adam_and_the_trailing_copy_agree_with_torch(kernels):
     torch.manual_seed(0)
-    state, count, tape = torch.zeros(5, 37), torch.zeros(1, dtype=torch.float64), Tape(CPU)
-    tape.add(kernels.adam, state, count, 0.01, 0.1)
+    state, count = torch.zeros(5, 37), torch.zeros(1, dtype=torch.float64)
     weights, trailing = torch.zeros(37, requires_grad=True), torch.zeros(37)
     optimiser = torch.optim.Adam([weights], lr=0.01)
     for _ in range(20):
         weights.grad = state[2] = torch.randn(37)
-        tape()
+        kernels(layers.adam)(state, count, torch.tensor([0.01]), 0.1)
         optimiser.step()
         trailing = 0.9 * trailing + 0.1 * weights.detach()
     torch.testing.assert_close(state[:2], torch.stack([weights.detach(), trailing]))
 
 
 def test_the_update_keeps_every_tensor_on_its_device(diamond, tiny, monkeypatch):
-    """torch's meta device stands in for a GPU: it does no sums, but is not the host."""
+    """torch's meta device stands in for a GPU: it does no sums, and mixes with no other."""
     monkeypatch.setattr("bsac_pkg.training.agent.choose_device", lambda _: torch.device("meta"))
-    agent = Agent(diamond, ROWS, tiny(), np.random.default_rng(0))
-    for tape in (agent.critic_step, agent.actor_step):
-        tensors = [
-            x
-            for call in tape._calls
-            for x in (getattr(call.func, "__self__", None), *call.args, *call.keywords.values())
-            if isinstance(x, torch.Tensor)
-        ]
-        on_host = {x.data_ptr() for x in tensors if x.device == CPU}
-        assert on_host == {agent.batch.ctypes.data, agent.noise.ctypes.data}
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-def test_cuda_updates_as_the_cpu_does(diamond, tiny):
-    states = []
-    for device in ("cpu", "cuda"):
-        agent = Agent(diamond, ROWS, tiny(device=device), np.random.default_rng(0))
-        agent.update(with_actor=True)
-        states.append([net.state[2].cpu() for net in (agent.critics, agent.actor)])
-    torch.testing.assert_close(*states, rtol=1e-3, atol=1e-3)
+    agent = Agent(diamond, ROWS, tiny(smoothness=0.1), np.random.default_rng(0))
+    agent._learn_critics()
+    agent._learn_actor()
+    assert {x.device.type for x in agent._seen.values()} == {"meta"}
 
 
 @pytest.mark.parametrize("has_bf16", [False, True])

@@ -3,6 +3,8 @@ import sys
 
 import gymnasium
 import numpy as np
+import onnx
+import onnxruntime
 import pytest
 from gymnasium.spaces import Box
 from hypothesis import given, settings
@@ -12,6 +14,7 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 from bsac_pkg import InputError, NonFiniteError, Policy
+from bsac_pkg.export import save_onnx
 from bsac_pkg.training import BSAC, FRESH_SEED, evaluate
 
 LOW, HIGH = np.float32([-0.4, 0, 1, -3, -1, 0.1, -7]), np.float32([0.4, 1, 5, -2, 1, 0.7, 9])
@@ -44,7 +47,9 @@ def test_the_saved_numpy_policy_agrees_with_torch(diamond, tiny, tmp_path, shape
     for seed in range(10):
         observation = model.env.reset(seed=seed)[0]
         normalised = (observation - replay.observation_mean) * replay.observation_scale
-        chosen = dict(zip(joints, model._agent.act(normalised, np.zeros(7)), strict=True))
+        chosen = dict(
+            zip(joints, model._agent.act(normalised[None], np.zeros((1, 7)))[0], strict=True)
+        )
         squashed = np.array([chosen[f"action_{i}"] for i in range(7)])
         expected = (LOW + HIGH) / 2 + squashed * (HIGH - LOW) / 2
         np.testing.assert_allclose(policy.act(observation), expected, atol=1e-5)
@@ -75,6 +80,19 @@ def test_any_finite_observation_gives_an_action_within_limits(observation):
     assert (np.abs(policy.act(observation)) <= np.float32(0.4)).all()
 
 
+@pytest.mark.parametrize("name", ["hopper", "humanoid", "quad", "lopsided"])
+def test_a_batch_and_onnx_act_as_single_rows_do(name, diamond, tiny, tmp_path):
+    policy = BSAC(Lopsided(), diamond, tiny()).policy if name == "lopsided" else Policy.load(name)
+    spread = np.random.default_rng(0).normal(0, 3, (40, len(policy.mean))) / policy.scale
+    observations = (policy.mean + spread).astype(np.float32)
+    expected = np.array([policy.act(row) for row in observations])
+    np.testing.assert_allclose(policy.act(observations), expected, atol=2e-4)
+    save_onnx(policy, path := tmp_path / "p.onnx")
+    onnx.checker.check_model(path, full_check=True)
+    (found,) = onnxruntime.InferenceSession(path).run(["action"], {"observation": observations})
+    np.testing.assert_allclose(found, expected, atol=2e-4)
+
+
 def test_velocities_are_clipped_as_in_the_task(hopper):
     at_limit, beyond = ([1.25, 0, 0, 0, 0, 1, 0, 0, 0, 0, speed] for speed in (10, 40))
     assert (hopper.act(at_limit) == hopper.act(beyond)).all()
@@ -86,12 +104,14 @@ def test_a_bad_observation_is_refused(hopper):
     for bad in (np.nan, np.inf):
         with pytest.raises(NonFiniteError, match=r"thigh_joint\.velocity is not finite"):
             hopper.act([0] * 8 + [bad, 0, 0])
+        with pytest.raises(NonFiniteError, match=r"thigh_joint\.velocity is not finite"):
+            hopper.act([[0] * 11, [0] * 8 + [bad, 0, 0]])
 
 
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda arrays, metadata: metadata.update(version="2"), "format version 2"),
+        (lambda arrays, metadata: metadata.update(version="3"), "format version 3"),
         (lambda arrays, metadata: metadata.clear(), "not a BSAC policy"),
         (lambda arrays, metadata: metadata.update(header="{}"), "damaged header: interface"),
         (lambda arrays, metadata: arrays.pop("node.hip.0"), "damaged policy"),

@@ -3,6 +3,7 @@ import pytest
 
 from bsac_pkg import InputError
 from bsac_pkg.training.replay import Layout, Mirror, Replay
+from bsac_pkg.training.workers import Step
 
 ROWS = Layout(observations=1, joints=1)
 
@@ -12,7 +13,7 @@ def play(replay, rewards, terminated=False, start=0):
     for t, reward in enumerate(rewards, start):
         last = t - start == len(rewards) - 1
         state, following = np.array([[t], [t + 1]], np.float32)
-        replay.add(state, np.zeros(1), reward, following, last and terminated, last)
+        replay.add(Step(0, state, reward, following, last and terminated, last), np.zeros(1))
 
 
 def draw(replay, samples=500):
@@ -28,7 +29,9 @@ def transitions(replay):
 
 @pytest.fixture
 def raw(tiny):
-    return lambda **changes: Replay(ROWS, tiny(normalise=False, reward_scale=1, **changes))
+    return lambda **changes: Replay(
+        ROWS, tiny(normalise=False, reward_scale=1, **changes).at_rate(None)
+    )
 
 
 def test_a_time_out_still_bootstraps(raw):
@@ -74,13 +77,35 @@ def test_the_horizon_grows_evenly_once_learning_starts(raw, steps, horizon):
 
 
 def test_batches_are_standardised(tiny):
-    replay = Replay(ROWS, tiny(n_step=1, reward_scale=0.5))
+    replay = Replay(ROWS, tiny(n_step=1, gamma=0.9, reward_scale=0.5, recency=1))
     play(replay, [-300.0] * 1000)
     batch = draw(replay, 20_000)
     assert batch[ROWS.observation].mean() == pytest.approx(0, abs=0.03)
     assert batch[ROWS.observation].std() == pytest.approx(1, abs=0.03)
     assert batch[ROWS.reward] == pytest.approx(-0.5)
-    assert (batch[[ROWS.state.start, ROWS.next_state.start]] == 1).all()
+
+
+def test_the_chance_of_a_transition_grows_evenly_with_its_newness(raw):
+    replay = raw(buffer_size=4, n_step=1)
+    play(replay, [0] * 7)
+    drawn = draw(replay, 40_000)[ROWS.observation.start].astype(int)
+    assert np.bincount(drawn)[3:] / 40_000 == pytest.approx(np.array([1, 3, 5, 7]) / 16, abs=0.01)
+
+
+def test_copies_of_a_task_do_not_mix_and_the_change_is_of_one_step(tiny):
+    rows = Layout(observations=1, joints=1, change=True)
+    replay = Replay(rows, tiny(envs=2, n_step=2, gamma=0.5))
+    for copy, before, reward, after in (
+        (0, 0, 1, 1),
+        (1, 50, 8, 52),
+        (0, 1, 2, 5),
+        (1, 52, 16, 59),
+    ):
+        replay.add(Step(copy, np.array([before]), reward, np.array([after]), False, False), [0])
+    assert replay.arrays()["replay.rows"].tolist() == [
+        [0, 0, 5, 1 + 1, 0.25, 1],
+        [50, 0, 59, 8 + 8, 0.25, 2],
+    ]
 
 
 def test_a_buffer_too_large_is_refused(tiny):
@@ -92,7 +117,7 @@ def test_terms_and_the_earlier_action_are_kept_with_their_step(tiny):
     rows = Layout(observations=1, joints=1, terms=1, earlier_action=True)
     replay = Replay(rows, tiny(normalise=False, reward_scale=1, gamma=0.5, n_step=2, term_weight=3))
     for action, term, last in ((1, 2, False), (2, 4, True), (3, 8, True)):
-        replay.add(np.zeros(1), np.array([action]), 0.0, np.zeros(1), False, last, [term])
+        replay.add(Step(0, np.zeros(1), 0.0, np.zeros(1), False, last, [term]), np.array([action]))
     batch = np.zeros((rows.size, 100), np.float32)
     replay.sample(np.random.default_rng(0), batch)
     found = batch[[rows.action.start, rows.earlier_action.start, rows.reward + 1]].T.tolist()
@@ -103,9 +128,9 @@ def test_each_transition_is_stored_with_its_mirror_image(tiny):
     rows = Layout(observations=3, joints=1)
     twins = {"left": ("right", 1), "right": ("left", 1), "steer": ("steer", -1)}
     mirror = Mirror(rows, twins, ["left", "right", "ahead"], ["steer"], [])
-    replay = Replay(rows, tiny(), mirror)
-    replay.add(np.array([1, 2, 3]), np.array([0.5]), 7.0, np.array([4, 5, 6]), True, False)
+    replay = Replay(rows, tiny().at_rate(None), mirror)
+    replay.add(Step(0, np.array([1, 2, 3]), 7.0, np.array([4, 5, 6]), True, False), np.array([0.5]))
     assert replay.arrays()["replay.rows"].tolist() == [
-        [1, 1, 2, 3, 0.5, 1, 4, 5, 6, 7, 0],
-        [1, 2, 1, 3, -0.5, 1, 5, 4, 6, 7, 0],
+        [1, 2, 3, 0.5, 4, 5, 6, 7, 0],
+        [2, 1, 3, -0.5, 5, 4, 6, 7, 0],
     ]

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from bsac_pkg import InputError
-from bsac_pkg.training.tasks import open_task
+from bsac_pkg.training.tasks import default_network, open_task
 
 PLANAR_ROOT = {
     "root.height": ("qpos", "rootz"),
@@ -33,7 +33,7 @@ def readings(model, data):
 
 
 @pytest.mark.parametrize(
-    ("task", "rate_hz"), [("hopper", 125), ("walker", 125), ("humanoid", 200 / 3)]
+    ("task", "rate_hz"), [("hopper", 125), ("walker", 125), ("humanoid", 200 / 3), ("Ant-v5", 20)]
 )
 def test_the_interface_describes_what_mujoco_does(task, rate_hz):
     env, interface = open_task(task, {})
@@ -60,6 +60,20 @@ def test_humanoid_trains_on_the_start_of_the_stock_observation():
     assert (len(interface.observations), interface.stock_observation_size) == (45, len(stock))
     assert (env.reset(seed=3)[0] == stock[:45]).all()
     assert interface.joints[5].effort_limit_nm == pytest.approx(300 * 0.4)
+
+
+def test_a_network_follows_the_body_where_the_paper_gives_none(copycat):
+    def parents(task):
+        nodes = default_network(*open_task(task, {})).nodes
+        return {node.joints: [nodes[p].joints for p in node.parents] for node in nodes.values()}
+
+    assert parents("Ant-v5") == {(f"hip_{n}",): [] for n in "1234"} | {
+        (f"ankle_{n}",): [(f"hip_{n}",)] for n in "1234"
+    }
+    assert parents("HumanoidStandup-v5")["right_knee",] == [
+        ("right_hip_x", "right_hip_z", "right_hip_y")
+    ]
+    assert parents(copycat) == {("action_0", "action_1"): []}
 
 
 def test_a_changed_observation_gets_no_joint_names():

@@ -35,7 +35,7 @@ def test_the_defaults_swing_up_a_pendulum():
 
 def test_exploring_noise_has_the_set_size_and_correlation(copycat, tiny):
     noise = BSAC(copycat, None, tiny(noise_gain=2, noise_correlation=0.7))._exploring_noise()
-    first, second = np.array([next(noise) for _ in range(20_000)]).T
+    first, second = np.array([next(noise)[0] for _ in range(20_000)]).T
     assert first.std() == pytest.approx(2, rel=0.03)
     assert np.corrcoef(first[1:], first[:-1])[0, 1] == pytest.approx(0.7, abs=0.03)
     assert np.corrcoef(first, second)[0, 1] == pytest.approx(0, abs=0.03)
@@ -44,6 +44,47 @@ def test_exploring_noise_has_the_set_size_and_correlation(copycat, tiny):
 def test_equal_seeds_give_equal_runs(tiny):
     runs = [returns(BSAC("hopper", None, tiny(), seed=seed).learn(200)) for seed in (1, 1, 2)]
     assert runs[0] == runs[1] != runs[2]
+
+
+@pytest.mark.parametrize(
+    ("task", "n_step", "gamma"), [("hopper", 4, 0.995), ("HalfCheetah-v5", 1, 0.99)]
+)
+def test_steps_of_any_length_look_as_far_ahead(task, n_step, gamma):
+    settings = BSAC(task).settings
+    assert (settings.n_step, settings.gamma) == (n_step, gamma)
+    assert BSAC(task, None, Settings(n_step=7)).settings.n_step == 7
+
+
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+def test_a_vector_environment_is_learned_from_true_transitions_only(tiny, mode):
+    class Counter(gymnasium.Env):
+        observation_space = action_space = gymnasium.spaces.Box(0, 9, (1,))
+
+        def reset(self, *, seed=None, options=None):
+            super().reset(seed=seed)
+            self.at = self.np_random.integers(5, size=1).astype(np.float32)
+            return self.at, {}
+
+        def step(self, action):
+            self.at = self.at + 1
+            return self.at, 1.0, self.at[0] == 9, False, {}
+
+    mode = gymnasium.vector.AutoresetMode(mode)
+    envs = gymnasium.vector.SyncVectorEnv([Counter] * 3, autoreset_mode=mode)
+    model = BSAC(gymnasium.vector.VectorWrapper(envs), None, tiny(eval_episodes=4)).learn(100)
+    before, _, after, reward, discount, _ = model._replay.arrays()["replay.rows"].T
+    assert len(before) == 100 == model._agent.tensors()["critics.count"] + 50
+    assert (after == before + 1).all() and (reward == 1).all()
+    assert ((discount == 0) == (after == 9)).all()
+    assert len(found := model.history[0].returns) == 4 and set(found) <= {5, 6, 7, 8, 9}
+
+
+def test_copies_in_processes_learn_what_they_would_in_one(tiny):
+    apart = BSAC("Pendulum-v1", None, tiny(envs=2)).learn(200)
+    together = BSAC(gymnasium.make_vec("Pendulum-v1", 2, "sync"), None, tiny()).learn(200)
+    assert returns(apart) == returns(together)
+    with pytest.raises(InputError, match="only from a task's id"):
+        BSAC(gymnasium.make("Pendulum-v1"), None, tiny(envs=2))
 
 
 def test_updates_can_be_fewer_than_steps(copycat, tiny):
@@ -91,6 +132,7 @@ def test_an_earlier_run_is_neither_replaced_nor_resumed_with_other_arguments(
     with pytest.raises(InputError, match="has batch_size 16, not 32"):
         BSAC(copycat, None, tiny(batch_size=32), out=out, resume=True)
     assert out.read_bytes() == before
+    assert BSAC(copycat, out=out, resume=True).settings.batch_size == 16
 
 
 def test_task_arguments_survive_in_the_files(tiny, tmp_path):

@@ -1,13 +1,9 @@
-"""The actor and the critics as passes on a tape, forwards and backwards.
-
-Activations are [feature, sample] and start with a row of ones, so a layer is one matrix whose
-first column is the bias, and each node's joints are a block of whole rows.
-"""
+"""The actor and the critics. A layer is one matrix, whose first column is the bias."""
 
 import math
 from collections.abc import Mapping, Sequence
 from itertools import count, takewhile
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -15,31 +11,63 @@ from torch import Tensor
 
 from bsac_pkg.network import StrategyNetwork
 from bsac_pkg.settings import Settings
-from bsac_pkg.training import kernels
-from bsac_pkg.training.tape import Tape
+from bsac_pkg.training.layers import activation, adam, bound_rows, product, squash
 
 Shapes = dict[str, tuple[int, int]]
-Matrices = Mapping[str, Tensor]
+
+
+class Layer(NamedTuple):
+    weight: Tensor
+    bias: Tensor
+
+
+Layers = Mapping[str, Layer]
 
 
 class Parameters:
-    """Named matrices in one flat buffer, with their gradients, Adam's state and a trailing copy."""
+    """Named matrices in one flat buffer, with their gradients, Adam's state and a trailing copy.
 
-    def __init__(self, shapes: Shapes, rng: np.random.Generator, device: torch.device) -> None:
-        sizes = [rows * columns for rows, columns in shapes.values()]
-        self.state = torch.zeros((5, sum(sizes)), dtype=torch.float32, device=device)
+    With `twins`, each is a stack of two.
+    """
+
+    def __init__(
+        self, shapes: Shapes, rng: np.random.Generator, device: torch.device, twins: bool = False
+    ) -> None:
+        stack, sizes = (2,) * twins, [math.prod(shape) for shape in shapes.values()]
+        self.state = torch.zeros((5, (1 + twins) * sum(sizes)), dtype=torch.float32, device=device)
         self.count = torch.zeros(1, dtype=torch.float64, device=device)
-        self.weights, self.trailing, self.grads = (
+        self.matrices, self.trailing, self.grads = (
             {
-                name: part.view(shapes[name])
-                for name, part in zip(shapes, row.split(sizes), strict=True)
+                name: part.unflatten(-1, shapes[name])
+                for name, part in zip(shapes, row.view(*stack, -1).split(sizes, -1), strict=True)
             }
             for row in self.state[:3]
         )
-        for name, shape in shapes.items():
-            bound = 1 / math.sqrt(shape[1])
-            self.weights[name].copy_(torch.from_numpy(rng.uniform(-bound, bound, shape)))
-            self.trailing[name].copy_(self.weights[name])
+        for matrix in self.matrices.values():
+            bound = 1 / math.sqrt(matrix.shape[-1])
+            matrix.copy_(torch.from_numpy(rng.uniform(-bound, bound, matrix.shape)))
+        self.state[1] = self.state[0]
+        self.learning = _layers(self.matrices, learning=True)
+        self.fixed, self.target = _layers(self.matrices), _layers(self.trailing)
+        """The same weights with no gradient, and their trailing copy."""
+
+    def descend(self, loss: Tensor, rate: Tensor, tau: float, bounded: Sequence[str] = ()) -> None:
+        leaves = [leaf for layer in self.learning.values() for leaf in layer]
+        homes = [home for layer in _layers(self.grads).values() for home in layer]
+        grads = torch.autograd.grad(loss, leaves, allow_unused=True)
+        for home, grad in zip(homes, grads, strict=True):
+            if grad is not None:
+                home.copy_(grad)
+        adam(self.state, self.count, rate, tau)
+        for name in bounded:
+            bound_rows(self.matrices[name])
+
+
+def _layers(matrices: Mapping[str, Tensor], learning: bool = False) -> dict[str, Layer]:
+    return {
+        name: Layer(*(part.data.requires_grad_(learning) for part in (m[..., 1:], m[..., :1])))
+        for name, m in matrices.items()
+    }
 
 
 def layer_shapes(prefix: str, inputs: int, widths: Sequence[int]) -> Shapes:
@@ -59,125 +87,41 @@ def actor_shapes(network: StrategyNetwork, observations: int, settings: Settings
     return shapes
 
 
-def _layers(matrices: Matrices, prefix: str) -> list[Tensor]:
-    names = takewhile(matrices.__contains__, (f"{prefix}.{i}" for i in count()))
-    return [matrices[name] for name in names]
+class Nets:
+    def __init__(self, network: StrategyNetwork, settings: Settings, bf16: bool) -> None:
+        self._network, self._settings, self._bf16 = network, settings, bf16
 
+    def policy(self, layers: Layers, state: Tensor, noise: Tensor) -> tuple[Tensor, Tensor]:
+        """a ~ pi(a|s) = prod_i pi_i(a_i | s, a_parents(i)), and log pi(a|s).
 
-class MlpPass:
-    """Records a ReLU net's forward pass. Its input is `blocks`, as if stacked."""
-
-    def __init__(
-        self,
-        tape: Tape,
-        matrices: Matrices,
-        prefix: str,
-        blocks: Sequence[Tensor],
-        layer_norm: bool = False,
-        squared: bool = False,
-        linear_output: bool = True,
-    ) -> None:
-        self._tape, self._prefix = tape, prefix
-        self._weights = _layers(matrices, prefix)
-        self._inputs: list[Sequence[Tensor]] = []
-        self._activations_backward: dict[int, tuple[Any, ...]] = {}
-        samples = blocks[0].shape[1]
-        self.output = blocks[0]
-        for depth, weight in enumerate(self._weights):
-            self._inputs.append(blocks)
-            if linear_output and weight is self._weights[-1]:
-                self.output = tape.zeros(len(weight), samples)
-                self._linear(weight, blocks, self.output)
-                break
-            self.output = tape.zeros(1 + len(weight), samples).fill_(1)
-            y = self.output[1:]
-            if layer_norm:
-                x, inverse_std = torch.zeros_like(y), tape.zeros(samples)
-                self._linear(weight, blocks, x)
-                tape.add(kernels.norm_relu, x, inverse_std, y, squared)
-                backward = (kernels.norm_relu_backward, x, inverse_std, squared)
-                self._activations_backward[depth] = backward
-            else:
-                self._linear(weight, blocks, y)
-                tape.add(kernels.relu, y)
-                self._activations_backward[depth] = (kernels.relu_backward, y)
-            blocks = [self.output]
-
-    def backward(
-        self, d_output: Tensor, grads: Matrices | None, d_inputs: Mapping[int, Tensor] | None = None
-    ) -> None:
-        """Record the backward pass, which uses up `d_output`.
-
-        Weight gradients go to `grads`, if given. `d_inputs` maps a row of the stacked input to
-        a tensor, to which the gradient of the rows from there on is added.
+        `noise` and the action follow the network's joint order.
         """
-        tape, d = self._tape, d_output
-        for depth, weight in reversed(list(enumerate(self._weights))):
-            if depth in self._activations_backward:
-                operation, *saved = self._activations_backward[depth]
-                tape.add(operation, d, *saved)
-            if grads is not None:
-                blocks = self._inputs[depth]
-                parts = grads[f"{self._prefix}.{depth}"].split([len(x) for x in blocks], dim=1)
-                for x, part in zip(blocks, parts, strict=True):
-                    tape.matmul(d, x.T, part)
-            if depth > 0:
-                d_below = tape.zeros(weight.shape[1] - 1, d.shape[1])
-                tape.matmul(weight[:, 1:].T, d, d_below)
-                d = d_below
-            else:
-                for row, d_input in (d_inputs or {}).items():
-                    tape.matmul(weight[:, row : row + len(d_input)].T, d, d_input, accumulate=True)
+        features = self._hidden(_named(layers, "trunk"), state)
+        actions: dict[str, Tensor] = {}
+        log_probs = []
+        for name, span in self._network.spans().items():
+            parents = [actions[parent] for parent in self._network.nodes[name].parents]
+            *hidden, last = _named(layers, f"node.{name}")
+            x = self._hidden(hidden, torch.cat([features, *parents]) if parents else features)
+            actions[name], log_prob = squash(torch.addmm(last.bias, last.weight, x), noise[span])
+            log_probs.append(log_prob)
+        return torch.cat(list(actions.values())), torch.stack(log_probs).sum(0)
 
-    def _linear(self, weight: Tensor, blocks: Sequence[Tensor], out: Tensor) -> None:
-        parts = weight.split([len(x) for x in blocks], dim=1)
-        for i, (part, x) in enumerate(zip(parts, blocks, strict=True)):
-            self._tape.matmul(part, x, out, accumulate=i > 0)
+    def critics(self, layers: Layers, state: Tensor, action: Tensor, outputs: int = 0) -> Tensor:
+        """Q_k(s, a), by critic, output and sample. With `outputs`, only the first so many."""
+        *hidden, last = _named(layers, "q")
+        x = torch.cat([state, action]).expand(2, -1, -1)
+        x = self._hidden(hidden, x, self._settings.layer_norm, self._settings.squared_relu)
+        weight, bias = (part[:, :outputs] for part in last) if outputs else last
+        return weight @ x + bias
+
+    def _hidden(
+        self, layers: Sequence[Layer], x: Tensor, layer_norm: bool = False, squared: bool = False
+    ) -> Tensor:
+        for weight, bias in layers:
+            x = activation(product(weight, x, self._bf16), bias, layer_norm, squared)
+        return x
 
 
-class ActorPass:
-    """Records sampling from pi(a|s) = prod_i pi_i(a_i | s, a_parents(i)) into `action`.
-
-    `state` is a row of ones above the observations. `noise` and `action` follow the network's
-    joint order.
-    """
-
-    def __init__(
-        self,
-        tape: Tape,
-        matrices: Matrices,
-        network: StrategyNetwork,
-        state: Tensor,
-        noise: Tensor,
-        action: Tensor,
-    ) -> None:
-        self._tape, self._action = tape, action
-        self.log_prob = tape.zeros(state.shape[1])
-        tape.add(self.log_prob.zero_)
-        self._trunk = MlpPass(tape, matrices, "trunk", [state], linear_output=False)
-        self._has_trunk = self._trunk.output is not state
-        self._nodes: list[tuple[MlpPass, slice, list[slice]]] = []
-        spans = network.spans()
-        for name, span in spans.items():
-            parents = [spans[parent] for parent in network.nodes[name].parents]
-            blocks = [self._trunk.output, *(action[parent] for parent in parents)]
-            head = MlpPass(tape, matrices, f"node.{name}", blocks)
-            tape.add(kernels.squash, head.output, noise[span], action[span], self.log_prob)
-            self._nodes.append((head, span, parents))
-
-    def backward(self, d_action: Tensor, d_log_prob: Tensor, grads: Matrices) -> None:
-        """Record the backward pass. Children go first, and add to their parents' `d_action`."""
-        tape, features = self._tape, self._trunk.output
-        d_features = torch.zeros_like(features[1:])
-        tape.add(d_features.zero_)
-        for head, span, parents in reversed(self._nodes):
-            tape.add(
-                kernels.squash_backward, head.output, self._action[span], d_action[span], d_log_prob
-            )
-            d_inputs = {1: d_features} if self._has_trunk else {}
-            row = len(features)
-            for parent in parents:
-                d_inputs[row] = d_action[parent]
-                row += parent.stop - parent.start
-            head.backward(head.output, grads, d_inputs)
-        self._trunk.backward(d_features, grads)
+def _named(layers: Layers, prefix: str) -> list[Layer]:
+    return [layers[n] for n in takewhile(layers.__contains__, (f"{prefix}.{i}" for i in count()))]

@@ -9,6 +9,7 @@ from numba import njit
 from bsac_pkg.errors import InputError
 from bsac_pkg.settings import Settings
 from bsac_pkg.storage import Array
+from bsac_pkg.training.workers import Step
 
 MAX_BYTES = 16 * 2**30
 _RESCALE_EVERY = 100
@@ -17,25 +18,30 @@ _FIRST_HORIZON_STEPS = 10
 
 
 class Layout:
-    """Where each part of a transition lies. A state is a 1, for the bias, then the observation."""
+    """Where each part of a transition lies. The last two are empty unless they are asked for."""
 
     def __init__(
-        self, observations: int, joints: int, terms: int = 0, earlier_action: bool = False
+        self,
+        observations: int,
+        joints: int,
+        terms: int = 0,
+        earlier_action: bool = False,
+        change: bool = False,
     ) -> None:
         self.observations, self.joints, self.terms = observations, joints, terms
-        self.state = slice(0, 1 + observations)
-        self.observation = slice(1, self.state.stop)
-        self.action = slice(self.state.stop, self.state.stop + joints)
-        self.state_action = slice(0, self.action.stop)
-        self.next_state = slice(self.action.stop, self.action.stop + 1 + observations)
-        self.next_observation = slice(self.next_state.start + 1, self.next_state.stop)
-        self.reward = self.next_state.stop
-        self.rewards = slice(self.reward, self.reward + 1 + terms)
+        self.changes, self.size = observations * change, 0
+        self.observation, self.action = self._next(observations), self._next(joints)
+        self.next_observation = self._next(observations)
+        self.rewards = self._next(1 + terms)
         """The reward, then those of its terms that the critics also learn."""
-        self.discount = self.rewards.stop
-        self.size = self.discount + 1 + joints * earlier_action
-        self.earlier_action = slice(self.discount + 1, self.size)
-        """The action of the step before. Empty unless it was asked for."""
+        self.reward, self.discount = self.rewards.start, self._next(1).start
+        self.earlier_action = self._next(joints * earlier_action)
+        self.change = self._next(self.changes)
+        """Of the observation, over the first step."""
+
+    def _next(self, width: int) -> slice:
+        self.size += width
+        return slice(self.size - width, self.size)
 
 
 class Mirror:
@@ -56,6 +62,7 @@ class Mirror:
         for part, names in (
             (layout.observation, observations),
             (layout.next_observation, observations),
+            (layout.change, observations),
             (layout.action, joints),
             (layout.earlier_action, joints),
             (slice(layout.reward + 1, layout.rewards.stop), terms),
@@ -78,12 +85,14 @@ class Replay:
                 f"setting buffer_size: needs {needed / 2**30:.0f} GiB for this task, and the limit "
                 f"is {MAX_BYTES // 2**30} GiB; use at most {MAX_BYTES // (layout.size * 4)}"
             )
+        assert settings.gamma is not None and settings.n_step
+        self._gamma, self._n_step = settings.gamma, settings.n_step
         self._layout, self._settings, self._mirror = layout, settings, mirror
         self._rows = np.zeros((settings.buffer_size, layout.size), np.float32)
         self._added = 0
-        # Steps that wait for their later rewards: observation, action, reward and its terms.
-        self._waiting: deque[tuple[Array, Array, Array]] = deque()
-        self._earlier_action = self._rows[0, layout.earlier_action].copy()
+        # For each copy of the task, the rows that wait for their later rewards.
+        self._waiting = [deque[Array]() for _ in range(settings.envs)]
+        self._earlier_actions = np.zeros((settings.envs, layout.size))[:, layout.earlier_action]
         # The count, sum and sum of squares of each column.
         self._moments = np.zeros((3, layout.size))
         self._shift = np.zeros(layout.size, np.float32)
@@ -95,28 +104,34 @@ class Replay:
     def __len__(self) -> int:
         return min(self._added, len(self._rows))
 
-    def add(
-        self,
-        observation: Array,
-        action: Array,
-        reward: float,
-        next_observation: Array,
-        terminated: bool,
-        truncated: bool,
-        terms: Sequence[float] = (),
-    ) -> None:
-        rewards = np.array([reward + self._settings.reward_offset, *terms])
-        self._waiting.append((observation.copy(), action.copy(), rewards))
-        keep = 0 if terminated or truncated else self._settings.n_step - 1
-        while len(self._waiting) > keep:
-            self._store_oldest(next_observation, terminated)
-        if terminated or truncated:
-            self._earlier_action[:] = 0
+    def add(self, step: Step, action: Array) -> None:
+        layout, waiting, row = self._layout, self._waiting[step.copy], np.zeros_like(self._shift)
+        row[layout.observation], row[layout.action] = step.observation, action
+        row[layout.earlier_action] = earlier = self._earlier_actions[step.copy]
+        if layout.changes:
+            row[layout.change] = step.following - step.observation
+        row[layout.discount] = 1
+        waiting.append(row)
+        rewards = np.array([step.reward + self._settings.reward_offset, *step.terms])
+        for row in waiting:
+            _extend(row, layout.reward, rewards, self._gamma * (not step.terminated))
+            row[layout.next_observation] = step.following
+        earlier[:] = action[: len(earlier)]
+        if step.terminated or step.truncated:
+            self.cut(step.copy)
+        elif len(waiting) == self._n_step:
+            self._store(waiting.popleft())
+
+    def cut(self, copy: int) -> None:
+        """Its episode is over. Unless that was by a fall, the value goes on beyond."""
+        self._earlier_actions[copy] = 0
+        while self._waiting[copy]:
+            self._store(self._waiting[copy].popleft())
 
     def sample(self, rng: np.random.Generator, batch: Array) -> None:
         """Fill the columns of `batch` with normalised transitions."""
-        uniform = rng.random(len(batch.T))
-        _gather(self._rows[: len(self)], uniform, self._shift, self._scale, batch)
+        ages = (1 - rng.random(len(batch.T)) ** (1 / self._settings.recency)) * len(self)
+        _gather(self._rows[: len(self)], ages, self._added, self._shift, self._scale, batch)
 
     def arrays(self) -> dict[str, Array]:
         """All that a checkpoint taken between episodes must hold."""
@@ -133,24 +148,13 @@ class Replay:
         for name, array in self.arrays().items():
             array[...] = arrays[name]
 
-    def _store_oldest(self, next_observation: Array, terminated: bool) -> None:
-        layout, gamma = self._layout, self._settings.gamma
-        row = self._rows[self._added % len(self._rows)]
-        row[layout.rewards] = sum(gamma**i * step[2] for i, step in enumerate(self._waiting))
-        # A time-out is no end of the task, so only termination stops the bootstrap.
-        row[layout.discount] = 0.0 if terminated else gamma ** len(self._waiting)
-        row[layout.observation], row[layout.action], _ = self._waiting.popleft()
-        row[layout.next_observation] = next_observation
-        row[layout.earlier_action] = self._earlier_action
-        self._earlier_action[:] = row[layout.action][: len(self._earlier_action)]
-        row[layout.state.start] = row[layout.next_state.start] = 1
+    def _store(self, row: Array) -> None:
         self._count(row)
         if self._mirror:
-            image = self._rows[self._added % len(self._rows)]
-            image[:] = self._mirror(row)
-            self._count(image)
+            self._count(self._mirror(row))
 
     def _count(self, row: Array) -> None:
+        self._rows[self._added % len(self._rows)] = row
         self._added += 1
         _accumulate(self._moments, row)
         if self._added % _RESCALE_EVERY == 0:
@@ -164,10 +168,10 @@ class Replay:
         settings = self._settings
         steps = self._added // 2 if self._mirror else self._added
         share = max(steps - settings.random_steps, 0) / settings.gamma_ramp_steps
-        full = 1 / (1 - settings.gamma)
+        full = 1 / (1 - self._gamma)
         horizon = _FIRST_HORIZON_STEPS + min(share, 1) * (full - _FIRST_HORIZON_STEPS)
-        ratio = (1 - 1 / horizon) / settings.gamma if horizon < full else 1.0
-        self._scale[self._layout.discount] = ratio**settings.n_step
+        ratio = (1 - 1 / horizon) / self._gamma if horizon < full else 1.0
+        self._scale[self._layout.discount] = ratio**self._n_step
 
     def _renormalise(self) -> None:
         layout, settings = self._layout, self._settings
@@ -176,13 +180,24 @@ class Replay:
         for part in (layout.observation, layout.next_observation):
             self._shift[part] = mean[layout.observation]
             self._scale[part] = variance[layout.observation] ** -0.5
+        self._scale[layout.change] = (
+            settings.change_weight * (square[layout.change] + 1e-12) ** -0.5
+        )
         if square[layout.reward] > 0:
-            reward_a_step = np.sqrt(square[layout.reward]) / settings.n_step
+            reward_a_step = np.sqrt(square[layout.reward]) / self._n_step
             self._scale_rewards(settings.reward_scale / reward_a_step)
 
     def _scale_rewards(self, scale: float) -> None:
         self._scale[self._layout.rewards] = scale * self._settings.term_weight
         self._scale[self._layout.reward] = scale
+
+
+@njit(cache=True)
+def _extend(row: Array, first: int, rewards: Array, gamma: float) -> None:
+    """By one more step. The discount follows the rewards."""
+    discount = first + len(rewards)
+    row[first:discount] += row[discount] * rewards
+    row[discount] *= gamma
 
 
 @njit(cache=True)
@@ -195,8 +210,8 @@ def _accumulate(moments: Array, row: Array) -> None:
 
 
 @njit(cache=True)
-def _gather(rows: Array, uniform: Array, shift: Array, scale: Array, out: Array) -> None:
-    picks = (uniform * len(rows)).astype(np.uint64)
+def _gather(rows: Array, ages: Array, added: int, shift: Array, scale: Array, out: Array) -> None:
+    picks = ((added - 1 - ages.astype(np.int64)) % len(rows)).astype(np.uint64)
     # Column by column, so that the cache misses of different rows overlap.
     for i in range(len(out)):
         for j in range(len(picks)):

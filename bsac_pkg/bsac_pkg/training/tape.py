@@ -1,79 +1,131 @@
-"""A fixed list of in-place tensor operations, recorded once and replayed at every step.
+"""Runs a function of fixed tensors once, and from then on replays what it did.
 
-With nets this small, autograd, allocation and slicing cost more than the arithmetic. So every
-buffer and view is made once, and an update is a loop over calls whose arguments are already bound.
+With nets this small, autograd, allocation and slicing cost more than the arithmetic. A GPU has
+CUDA graphs for that. On a CPU, each operation is noted with its buffers, views are dropped, and a
+replay is a loop over calls whose arguments are already bound.
+
+As under a CUDA graph, the function must not branch on a tensor's values, and takes its inputs
+from tensors that are written in place.
 """
 
-from collections.abc import Callable
+import weakref
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch.utils._python_dispatch import (
+    TorchDispatchMode,
+    _disable_current_modes,
+    _get_current_dispatch_mode,
+)
 
-from bsac_pkg.errors import InputError
-from bsac_pkg.settings import Settings
-from bsac_pkg.training.kernels import FUSED
+# cuBLAS and autograd set themselves up in the first calls, which a graph cannot hold.
+CUDA_WARM_UP_CALLS = 3
 
-# A smaller product gains less from bf16 than its casts cost.
-MIN_BF16_SIDE = 128
-
-
-def choose_device(settings: Settings) -> torch.device:
-    if settings.device == "cpu":
-        return torch.device("cpu")
-    if settings.device == "cuda" and not torch.cuda.is_available():
-        raise InputError("setting device: torch finds no CUDA device; use auto or cpu")
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def choose_bf16(settings: Settings, device: torch.device) -> bool:
-    if settings.precision != "auto":
-        return settings.precision == "bf16"
-    # torch emulates bf16 on other CPUs, many times slower than fp32.
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+Call = Callable[[], object]
 
 
 class Tape:
-    def __init__(self, device: torch.device, bf16: bool = False) -> None:
-        self.device = device
-        self._bf16 = bf16
-        self._calls: list[Callable[[], object]] = []
+    def __init__(self, function: Call, device: torch.device) -> None:
+        self._function, self._device = function, device
+        self._calls: list[Call] = []
+        self._warm_ups = 0
 
     def __call__(self) -> None:
+        if not self._calls:
+            self._calls = self._on_cuda() if self._device.type == "cuda" else self._on_cpu()
+            return
         for call in self._calls:
             call()
 
-    def zeros(self, *shape: int) -> Tensor:
-        return torch.zeros(shape, dtype=torch.float32, device=self.device)
+    def _on_cpu(self) -> list[Call]:
+        with _Recorder() as recorder:
+            self._function()
+        return recorder.calls
 
-    def add(self, operation: Callable[..., object], *args: Any, **kwargs: Any) -> None:
-        """Record a call. On a CPU, an operation with a fused kernel is replaced by it."""
-        if self.device.type == "cpu" and operation in FUSED:
-            operation = FUSED[operation]
-            args = tuple(arg.numpy() if isinstance(arg, Tensor) else arg for arg in args)
-        self._calls.append(partial(operation, *args, **kwargs))
+    def _on_cuda(self) -> list[Call]:
+        self._warm_ups += 1
+        if self._warm_ups <= CUDA_WARM_UP_CALLS:
+            self._function()
+            return []
+        with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+            self._function()
+        graph.replay()
+        return [graph.replay]
 
-    def upload(self, host: Tensor) -> Tensor:
-        """A tensor on the device that takes the values of `host` at this point of the tape."""
-        if self.device == host.device:
-            return host
-        copy = host.to(self.device)
-        self.add(copy.copy_, host)
-        return copy
 
-    def matmul(self, a: Tensor, b: Tensor, out: Tensor, accumulate: bool = False) -> None:
-        """Record `out = a @ b`, or `out += a @ b`."""
-        if self._bf16 and min(*a.shape, *b.shape) >= MIN_BF16_SIDE:
-            product = torch.empty_like(out, dtype=torch.bfloat16)
-            self.add(torch.mm, self._in_bf16(a), self._in_bf16(b), out=product)
-            self.add(out.add_ if accumulate else out.copy_, product)
-        elif accumulate:
-            self.add(out.addmm_, a, b)
-        else:
-            self.add(torch.mm, a, b, out=out)
+def run_kernel(kernel: Callable[..., object], *args: object) -> None:
+    """Call a numba kernel on the memory of some tensors, and put that on the tape too."""
+    recorder = _get_current_dispatch_mode()
+    if not isinstance(recorder, _Recorder):
+        recorder = _Recorder()
+    with _disable_current_modes():
+        arrays = (x.numpy() if isinstance(x, Tensor) else x for x in recorder.lasting(args))
+        recorder.calls.append(partial(kernel, *arrays))
+    recorder.calls[-1]()
 
-    def _in_bf16(self, tensor: Tensor) -> Tensor:
-        copy = torch.empty_like(tensor, dtype=torch.bfloat16)
-        self.add(copy.copy_, tensor)
-        return copy
+
+class _Recorder(TorchDispatchMode):
+    """Results are lent memory, which is lent again once they are dropped, and so stays in cache."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.calls: list[Call] = []
+        self._blocks: dict[int, Tensor] = {}
+        self._free: defaultdict[int, list[Tensor]] = defaultdict(list)
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False  # Skipping it would import it, which takes two seconds.
+
+    def __torch_dispatch__(
+        self, operation: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None
+    ) -> Any:
+        result, kwargs = operation(*args, **(kwargs or {})), kwargs or {}
+        name = operation.overloadpacket.__name__
+        if operation.is_view or name == "_unsafe_view":
+            return result
+        if not name.endswith("_"):
+            result = self._lent(result)
+        if "empty" not in name:
+            self.calls.append(_again(name, self.lasting(args), kwargs, self.lasting(result)))
+        return result
+
+    def lasting(self, value: Any) -> Any:
+        """The same memory, in a form that neither holds a loan nor is known to autograd."""
+        if isinstance(value, list | tuple):
+            return [self.lasting(item) for item in value]
+        if not isinstance(value, Tensor):
+            return value
+        if (block := self._blocks.get(value.untyped_storage().data_ptr())) is None:
+            return value.data
+        return _shaped(block, value)
+
+    def _lent(self, result: Tensor) -> Tensor:
+        free = self._free[size := result.untyped_storage().nbytes()]
+        block = free.pop() if free else torch.empty(size, dtype=torch.uint8)
+        self._blocks[block.data_ptr()] = block
+        loan = block.numpy()
+        weakref.finalize(loan, free.append, block)
+        return _shaped(torch.from_numpy(loan), result).copy_(result)
+
+
+def _shaped(memory: Tensor, like: Tensor) -> Tensor:
+    where = memory.untyped_storage(), like.storage_offset(), like.shape, like.stride()
+    return torch.empty(0, dtype=like.dtype).set_(*where)
+
+
+def _again(name: str, args: list[Any], kwargs: dict[str, Any], result: Tensor) -> Call:
+    """An operation as a call that writes into its first result."""
+    if name.endswith("_"):
+        return partial(getattr(args[0], name), *args[1:], **kwargs)
+    if name in ("_to_copy", "clone"):
+        return partial(result.copy_, args[0])
+    if name in ("ones_like", "zeros", "zeros_like", "new_zeros", "scalar_tensor"):
+        return partial(result.copy_, result.clone())
+    if name == "sum" and len(args) == 1:  # Only its form with dimensions takes `out`.
+        args.append(())
+    return partial(getattr(torch, name), *args, **kwargs | {"out": result})

@@ -9,39 +9,50 @@ import gymnasium
 import mujoco
 import numpy as np
 from gymnasium.spaces import Box
+from gymnasium.vector import VectorEnv
 
+from bsac_pkg.body import network_of
 from bsac_pkg.errors import InputError, NonFiniteError
 from bsac_pkg.interface import Interface, Joint, Signal
+from bsac_pkg.network import StrategyNetwork
 from bsac_pkg.policy import Policy
 
 Env = gymnasium.Env[Any, Any]
+Vector = VectorEnv[Any, Any, Any]
 
 # For a task with no time limit of its own, whose evaluation might otherwise never end.
 DEFAULT_EPISODE_STEPS = 1000
+# A vector environment keeps its own time limits, which cannot be read. Evaluation waits so long.
+LONGEST_EPISODE_STEPS = 20_000
+# Joints within this share of the body's size of each other are one hip, or one ankle.
+NODE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
 class KnownTask:
     """A stock task whose observation is MuJoCo's qpos, less the place on the floor, then qvel."""
 
-    network: str
+    network: str | None
+    """The paper's."""
     root_positions: tuple[str, ...]
     root_velocities: tuple[str, ...]
     velocity_clip: float | None = None
-    preset: str = "default"
     unmeasurable: Mapping[str, bool] = field(default_factory=dict)
     """Switches that drop what no robot's sensors give. Those terms end the stock observation."""
 
 
 _PLANAR = ("height", "pitch"), ("linear_velocity.x", "linear_velocity.z", "angular_velocity.y")
+_FREE = (
+    ("height", *(f"orientation.{axis}" for axis in "wxyz")),
+    tuple(f"{kind}_velocity.{axis}" for kind in ("linear", "angular") for axis in "xyz"),
+)
 KNOWN_TASKS = {
-    "Hopper-v5": KnownTask("hopper-3p", *_PLANAR, velocity_clip=10.0, preset="hopper"),
+    "Hopper-v5": KnownTask("hopper-3p", *_PLANAR, velocity_clip=10.0),
     "Walker2d-v5": KnownTask("walker-5p", *_PLANAR, velocity_clip=10.0),
+    "Ant-v5": KnownTask(None, *_FREE, unmeasurable={"include_cfrc_ext_in_observation": False}),
     "Humanoid-v5": KnownTask(
         "humanoid-5p",
-        ("height", *(f"orientation.{axis}" for axis in "wxyz")),
-        tuple(f"{kind}_velocity.{axis}" for kind in ("linear", "angular") for axis in "xyz"),
-        preset="humanoid",
+        *_FREE,
         unmeasurable={
             f"include_{term}_in_observation": False
             for term in ("cinert", "cvel", "qfrc_actuator", "cfrc_ext")
@@ -51,17 +62,16 @@ KNOWN_TASKS = {
 SHORT_NAMES = {"hopper": "Hopper-v5", "walker": "Walker2d-v5", "humanoid": "Humanoid-v5"}
 
 
-def default_preset(task: str) -> str:
-    known = KNOWN_TASKS.get(SHORT_NAMES.get(task, task))
-    return known.preset if known else "default"
-
-
-def open_task(task: str | Env, task_kwargs: Mapping[str, Any]) -> tuple[Env, Interface]:
-    """The environment to train in, and its description."""
+def open_task(
+    task: str | Env | Vector, task_kwargs: Mapping[str, Any], measurable: bool = True
+) -> tuple[Env, Interface]:
+    """One copy of the task, and its description. `measurable` drops what no robot could sense."""
+    if isinstance(task, VectorEnv):
+        task = task.env_fns[0]() if hasattr(task, "env_fns") else _Spaces(task)
     if isinstance(task, str):
         name = SHORT_NAMES.get(task, task)
         known = KNOWN_TASKS.get(name)
-        task_kwargs = {**(known.unmeasurable if known else {}), **task_kwargs}
+        task_kwargs = {**(known.unmeasurable if known and measurable else {}), **task_kwargs}
         env = make_env(name, task_kwargs)
     else:
         # Its wrappers may change what the observation means, so no names are assumed.
@@ -95,6 +105,21 @@ def open_task(task: str | Env, task_kwargs: Mapping[str, Any]) -> tuple[Env, Int
     )
 
 
+def default_network(env: Any, interface: Interface) -> StrategyNetwork:
+    """The task's own, the paper's, one that follows its body, or else plain SAC."""
+    if own := getattr(env.unwrapped, "strategy_network", None):
+        return own
+    known, names = KNOWN_TASKS.get(interface.task), interface.joint_names
+    model = getattr(env.unwrapped, "model", None)
+    if not (known and known.network) and isinstance(model, mujoco.MjModel):
+        joints = {mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_JOINT, n): n for n in names}
+        if -1 not in joints:
+            mujoco.mj_kinematics(model, data := mujoco.MjData(model))
+            size_m = np.ptp(data.xanchor[list(joints)], axis=0).max()
+            return network_of(model, data.xanchor, joints, NODE_SHARE * size_m)
+    return StrategyNetwork.load((known and known.network) or "sac", names)
+
+
 def make_env(task: str, task_kwargs: Mapping[str, Any]) -> Env:
     try:
         env = gymnasium.make(task, disable_env_checker=True, **task_kwargs)
@@ -115,12 +140,37 @@ def rollout(policy: Policy, env: Env, seed: int) -> Iterator[float]:
         yield float(reward)
 
 
-def evaluate(policy: Policy, env: Env, episodes: int, seed: int) -> list[float]:
+def evaluate(policy: Policy, env: Env | Vector, episodes: int, seed: int) -> list[float]:
     """The returns of episodes with seeds `seed`, `seed + 1` and so on."""
-    returns = [sum(rollout(policy, env, seed + i)) for i in range(episodes)]
+    if isinstance(env, VectorEnv):
+        firsts = range(seed, seed + episodes, env.num_envs)
+        returns = [one for first in firsts for one in _together(policy, env, first)][:episodes]
+    else:
+        returns = [sum(rollout(policy, env, seed + i)) for i in range(episodes)]
     if not np.isfinite(returns).all():
         raise NonFiniteError(f"{policy.interface.task} gave a reward that is not finite")
     return returns
+
+
+def _together(policy: Policy, envs: Vector, seed: int) -> list[float]:
+    """The return of each copy's first episode."""
+    observations, _ = envs.reset(seed=seed)
+    returns, going = np.zeros(envs.num_envs), np.ones(envs.num_envs, bool)
+    for _ in range(LONGEST_EPISODE_STEPS):
+        observations, rewards, terminated, truncated, _ = envs.step(policy.act(observations))
+        returns[going] += rewards[going]
+        going &= ~(terminated | truncated)
+        if not going.any():
+            break
+    return returns.tolist()
+
+
+class _Spaces(Env):
+    """All that a wrapped or native vector environment tells of one copy."""
+
+    def __init__(self, envs: Vector) -> None:
+        self.observation_space = envs.single_observation_space
+        self.action_space, self.spec = envs.single_action_space, envs.spec
 
 
 def _limited(env: Env) -> Env:

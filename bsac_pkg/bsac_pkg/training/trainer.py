@@ -9,33 +9,25 @@ from typing import Any
 
 import numpy as np
 import torch
+from gymnasium.vector import VectorEnv
 from numpy.typing import ArrayLike
-from pydantic import BaseModel
 
-from bsac_pkg import storage
 from bsac_pkg.errors import InputError, NonFiniteError
-from bsac_pkg.interface import Interface
 from bsac_pkg.network import StrategyNetwork
 from bsac_pkg.policy import ActionMap, Origin, Policy
 from bsac_pkg.settings import Settings
 from bsac_pkg.storage import Array
 from bsac_pkg.training.agent import Agent
+from bsac_pkg.training.checkpoint import Checkpoint
 from bsac_pkg.training.replay import Layout, Mirror, Replay
 from bsac_pkg.training.run import Evaluation, Run
-from bsac_pkg.training.tasks import KNOWN_TASKS, Env, default_preset, evaluate, open_task
+from bsac_pkg.training.tasks import Env, Vector, default_network, evaluate, open_task
+from bsac_pkg.training.workers import Step, Workers, copies_of
 
-KIND = "BSAC checkpoint"
 # Training and evaluation draw episode seeds below this, so seeds from here on are fresh.
 FRESH_SEED = 2**31
+MOST_PROCESSES = 64
 _REPORT_EVERY = 100
-
-
-class _Checkpoint(BaseModel):
-    interface: Interface
-    network: StrategyNetwork
-    origin: Origin
-    history: list[Evaluation]
-    rng: dict[str, Any]
 
 
 class BSAC:
@@ -44,15 +36,15 @@ class BSAC:
         model = BSAC("Hopper-v5", seed=1).learn(60_000)
         model.save("hopper.safetensors")
 
-    `task` is an id or an environment. `network` is a shipped name, a YAML file or an object; by
-    default it is the task's own, or plain SAC. With `out`, the best policy so far is kept in that
-    file, with a checkpoint and curves beside it. The same arguments with `resume=True` take up
-    that run from its last checkpoint.
+    `task` is an id, an environment or a vector environment. `network` is a shipped name, a YAML
+    file or an object; by default it is the task's own, or follows its body. With `out`, the best
+    policy so far is kept in that file, with a checkpoint and curves beside it. The same arguments
+    with `resume=True` take up that run from its last checkpoint.
     """
 
     def __init__(
         self,
-        task: str | Env,
+        task: str | Env | Vector,
         network: str | Path | StrategyNetwork | None = None,
         settings: Settings | None = None,
         *,
@@ -61,11 +53,29 @@ class BSAC:
         out: str | Path | None = None,
         resume: bool = False,
     ) -> None:
-        self.seed = seed
-        self.env, self.interface = open_task(task, task_kwargs or {})
-        self.settings = settings or Settings.preset(default_preset(self.interface.task))
-        self.network = _choose_network(network, self.env, self.interface)
-        self.run = None if out is None else Run(out)
+        self.seed, self.run = seed, None if out is None else Run(out)
+        asked, task_kwargs = settings or Settings.preset(), task_kwargs or {}
+        saved, arrays = self._checkpoint() if resume else (None, {})
+        measurable = not saved or saved.interface.task_kwargs.keys() != task_kwargs.keys()
+        self.env, self.interface = open_task(task, task_kwargs, measurable)
+        self._task = task if isinstance(task, VectorEnv) else self.env
+        if isinstance(task, VectorEnv):
+            asked = asked.model_copy(update={"envs": task.num_envs})
+        elif asked.envs > MOST_PROCESSES or (asked.envs > 1 and not isinstance(task, str)):
+            raise InputError(
+                f"setting envs: up to {MOST_PROCESSES} copies are made, and only from a task's "
+                "id; give a gymnasium.vector environment as the task"
+            )
+        network = network or (saved.network if saved else default_network(self.env, self.interface))
+        if not isinstance(network, StrategyNetwork):
+            network = StrategyNetwork.load(network, self.interface.joint_names)
+        network.check_joints(self.interface.joint_names)
+        if saved:
+            saved.check(self.interface, network, seed, asked)
+        self.network = network
+        self.settings = (saved.settings(asked) if saved else asked).at_rate(
+            self.interface.control_rate_hz
+        )
         self.steps = 0
         self.history: list[Evaluation] = []
         self._best: Policy | None = None
@@ -75,15 +85,21 @@ class BSAC:
         self._terms = named if self.settings.term_weight else ()
         observations, joints = self.interface.observation_names, self.network.joint_order()
         smooth = self.settings.smoothness > 0
-        layout = Layout(len(observations), len(joints), len(self._terms), earlier_action=smooth)
+        layout = Layout(
+            len(observations),
+            len(joints),
+            len(self._terms),
+            smooth,
+            self.settings.change_weight > 0,
+        )
         twins = getattr(self.env.unwrapped, "mirror_twins", None) if self.settings.mirror else None
         mirror = Mirror(layout, twins, observations, joints, self._terms) if twins else None
         self._replay = Replay(layout, self.settings, mirror)
         self._agent = Agent(self.network, layout, self.settings, self._rng)
         self._to_action = ActionMap(self.interface, self.network)
 
-        if resume:
-            self._restore()
+        if saved:
+            self._restore(saved, arrays)
         elif self.run:
             self.run.claim()
 
@@ -120,12 +136,15 @@ class BSAC:
         """
         end, every = self.steps + steps, self.settings.eval_every
         checkpoint_due = -math.inf
-        with _torch_threads(self.settings.threads):
+        with (
+            _torch_threads(self.settings.threads),
+            copies_of(self._task, self.interface, self.settings.envs) as envs,
+        ):
             done = steps <= 0
             while not done:
                 start = time.perf_counter()
-                self._train_until(min(end, (self.steps // every + 1) * every), callback)
-                self._evaluate(start)
+                self._train_until(envs, min(end, (self.steps // every + 1) * every), callback)
+                self._evaluate(envs if self.settings.envs > 1 else self._task, start)
                 done = self.steps >= end or self.history[-1].mean >= stop_at
                 if self.run and (done or time.monotonic() >= checkpoint_due):
                     self._save_checkpoint(self.run)
@@ -134,59 +153,68 @@ class BSAC:
                     callback(self)
         return self
 
-    def _train_until(self, end: int, callback: Callable[["BSAC"], None] | None) -> None:
-        """The last episode is cut short as by a time-out, so no simulator state needs saving."""
-        env, agent, replay, settings = self.env, self._agent, self._replay, self.settings
-        observation, noise = None, self._exploring_noise()
-        if settings.anneal_steps:
-            agent.retune(settings.annealed(self.steps))
+    def _train_until(
+        self, envs: Vector, end: int, callback: Callable[["BSAC"], None] | None
+    ) -> None:
+        """The last episodes are cut short as by a time-out, so no simulator state needs saving."""
+        replay, noise = self._replay, self._exploring_noise()
+        workers = Workers(envs, self._terms, self._episode_seed())
+        self._agent.retune(self.settings.annealed(self.steps))
+        learned = self.steps
         while self.steps < end:
-            if observation is None:
-                observation = self._finite(env.reset(seed=self._episode_seed())[0], 0.0)
-            action = self._explore(observation, next(noise))
-            following, reward, terminated, truncated, info = env.step(self._to_action(action))
-            self.steps += 1
-            following = self._finite(following, float(reward))
-            truncated = truncated or self.steps == end
-            terms = [info[name] for name in self._terms]
-            replay.add(observation, action, float(reward), following, terminated, truncated, terms)
-            observation = None if terminated or truncated else following
+            actions = self._explore(workers.observations, next(noise))
+            workers.send(self._to_action(actions))
+            learned = self._update_since(learned)  # While other processes step.
+            for step in workers.receive():
+                if self.steps < end:
+                    self.steps += 1
+                    replay.add(self._finite(step), actions[step.copy])
+                    if callback and self.steps % _REPORT_EVERY == 0:
+                        callback(self)
+        for copy in range(self.settings.envs):
+            replay.cut(copy)
+        self._update_since(learned)
 
-            updates, since_update = divmod(self.steps, settings.update_every)
-            if self.steps > settings.random_steps and len(replay) and not since_update:
-                replay.sample(self._rng, agent.batch)
+    def _update_since(self, learned: int) -> int:
+        """Make the updates that are due for the steps after that one."""
+        agent, settings = self._agent, self.settings
+        for step in range(max(learned, settings.random_steps) + 1, self.steps + 1):
+            updates, since_update = divmod(step, settings.update_every)
+            if len(self._replay) and not since_update:
+                self._replay.sample(self._rng, agent.batch.array)
                 agent.update(with_actor=updates % settings.policy_delay == 0)
-            if callback and self.steps % _REPORT_EVERY == 0:
-                callback(self)
+        return self.steps
 
     def _exploring_noise(self) -> Iterator[Array]:
         """Gaussian noise that drifts: a first-order autoregressive process for each joint."""
-        gain, kept = self.settings.noise_gain, self.settings.noise_correlation
-        noise = self._rng.normal(0, gain, len(self.interface.joints))
+        gain, kept = self.settings.noise_gain, self.settings.noise_correlation or 0.0
+        noise = self._rng.normal(0, gain, (self.settings.envs, len(self.interface.joints)))
         while True:
             yield noise
-            noise = kept * noise + self._rng.normal(0, gain * math.sqrt(1 - kept**2), len(noise))
+            noise = kept * noise + self._rng.normal(0, gain * math.sqrt(1 - kept**2), noise.shape)
 
-    def _explore(self, observation: Array, noise: Array) -> Array:
+    def _explore(self, observations: Array, noise: Array) -> Array:
         if self.steps < self.settings.random_steps:
-            return self._rng.uniform(-1, 1, len(noise)).astype(np.float32)
+            return self._rng.uniform(-1, 1, noise.shape).astype(np.float32)
         replay = self._replay
-        action = self._agent.act(
-            (observation - replay.observation_mean) * replay.observation_scale, noise
+        actions = self._agent.act(
+            (observations - replay.observation_mean) * replay.observation_scale, noise
         )
-        if not math.isfinite(action.sum()):
-            raise self._diverged()
-        return action
+        if not math.isfinite(actions.sum()):
+            raise self._diverged() if np.isfinite(observations).all() else self._spoiled(0.0)
+        return actions
 
-    def _finite(self, observation: Array, reward: float) -> Array:
-        """A copy of the observation, as some tasks write each one into the same array."""
-        if not math.isfinite(observation.sum() + reward):
-            what = "an observation" if math.isfinite(reward) else "a reward"
-            raise NonFiniteError(
-                f"step {self.steps}: {self.interface.task} gave {what} that is not finite; "
-                "mend the task"
-            )
-        return observation.astype(np.float32)
+    def _finite(self, step: Step) -> Step:
+        if not math.isfinite(step.observation.sum() + step.following.sum() + step.reward):
+            raise self._spoiled(step.reward)
+        return step
+
+    def _spoiled(self, reward: float) -> NonFiniteError:
+        what = "an observation" if math.isfinite(reward) else "a reward"
+        return NonFiniteError(
+            f"step {self.steps}: {self.interface.task} gave {what} that is not finite; "
+            "mend the task"
+        )
 
     def _diverged(self) -> NonFiniteError:
         return NonFiniteError(
@@ -194,12 +222,12 @@ class BSAC:
             "lower learning_rate or reward_scale"
         )
 
-    def _evaluate(self, start_s: float) -> None:
+    def _evaluate(self, env: Env | Vector, start_s: float) -> None:
         if not all(tensor.isfinite().all() for tensor in self._agent.tensors().values()):
             raise self._diverged()
         policy = self._current_policy()
         seed = 0 if self.settings.eval_same_episodes else self._episode_seed()
-        returns = evaluate(policy, self.env, self.settings.eval_episodes, seed)
+        returns = evaluate(policy, env, self.settings.eval_episodes, seed)
         earlier_s = self.history[-1].seconds if self.history else 0.0
         evaluation = Evaluation(
             steps=self.steps, seconds=earlier_s + time.perf_counter() - start_s, returns=returns
@@ -228,7 +256,7 @@ class BSAC:
         return Origin(seed=self.seed, steps=steps, settings=self.settings)
 
     def _save_checkpoint(self, run: Run) -> None:
-        header = _Checkpoint(
+        header = Checkpoint(
             interface=self.interface,
             network=self.network,
             origin=self._origin(self.steps),
@@ -238,23 +266,15 @@ class BSAC:
         arrays = self._replay.arrays()
         arrays |= {name: x.numpy(force=True) for name, x in self._agent.tensors().items()}
         arrays |= {f"best.{name}": array for name, array in self.policy.arrays.items()}
-        storage.write(run.checkpoint, KIND, header, arrays)
+        header.save(run.checkpoint, arrays)
 
-    def _restore(self) -> None:
+    def _checkpoint(self) -> tuple[Checkpoint, dict[str, Array]]:
         if self.run is None:
             raise InputError("resume needs `out`, the policy file of the run to take up")
-        path = self.run.checkpoint
-        if not path.is_file():
-            raise InputError(f"{path}: no checkpoint to resume from; start a new run")
         self.run.check_writable()
-        saved, arrays = storage.read(path, KIND, _Checkpoint)
-        then = _identity(saved.interface, saved.network, saved.origin)
-        for key, now in _identity(self.interface, self.network, self._origin(0)).items():
-            if then[key] != now:
-                raise InputError(
-                    f"{path}: this run has {key} {then[key]}, not {now}; "
-                    "resume it with the arguments that started it"
-                )
+        return Checkpoint.load(self.run.checkpoint)
+
+    def _restore(self, saved: Checkpoint, arrays: dict[str, Array]) -> None:
         self.steps, self.history = saved.origin.steps, saved.history
         self._rng.bit_generator.state = saved.rng
         self._replay.restore(arrays)
@@ -262,34 +282,6 @@ class BSAC:
             tensor.copy_(torch.from_numpy(arrays[name]))
         best = {k.removeprefix("best."): v for k, v in arrays.items() if k.startswith("best.")}
         self._best = self._policy_from(best, self.best_evaluation.steps)
-
-
-def _identity(interface: Interface, network: StrategyNetwork, origin: Origin) -> dict[str, object]:
-    """What a run must keep when it resumes. It may move to other hardware."""
-    return {
-        "task": interface.task,
-        "task arguments": interface.task_kwargs,
-        "observations": interface.observation_names,
-        "nodes": list(network.nodes.items()),
-        "seed": origin.seed,
-        **origin.settings.model_dump(
-            exclude={"device", "precision", "threads", "checkpoint_every_s"}
-        ),
-    }
-
-
-def _choose_network(
-    network: str | Path | StrategyNetwork | None, env: Env, interface: Interface
-) -> StrategyNetwork:
-    if network is None:
-        network = getattr(env.unwrapped, "strategy_network", None)
-    if isinstance(network, StrategyNetwork):
-        network.check_joints(interface.joint_names)
-        return network
-    if network is None:
-        known = KNOWN_TASKS.get(interface.task)
-        network = known.network if known else "sac"
-    return StrategyNetwork.load(network, interface.joint_names)
 
 
 @contextmanager

@@ -30,10 +30,9 @@ def learner_for(
 ) -> "BSAC":
     try:
         from bsac_pkg.training import BSAC
-        from bsac_pkg.training.tasks import default_preset
     except ModuleNotFoundError as error:
         raise InputError(f"training needs {error.name}: install packhunt[train]") from None
-    preset = preset or ("walking" if is_robot(task) else default_preset(task))
+    preset = preset or ("walking" if is_robot(task) else "default")
     settings = Settings.preset(preset, **changes)
     if is_robot(task):
         from packhunt.sim.walking import TASK_ID, Walk
