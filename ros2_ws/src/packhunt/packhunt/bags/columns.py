@@ -5,13 +5,13 @@ Python is by the field and not by the message.
 """
 
 from collections.abc import Collection
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from rosbags.interfaces import Nodetype
 
-from packhunt.bags.definitions import types_of
+from packhunt.bags.definitions import ARRAY, BASE, NAME, Types, types_of
 from packhunt.bags.storage.base import Buffer, Channel, Ints, numbers_at
 
 ALIASES = {"bool": "u1", "byte": "u1", "char": "u1", "octet": "u1"}
@@ -19,8 +19,8 @@ CDR_HEADER_BYTES = 4
 CDR_PADDING_BYTES = 3
 MAX_NAMES = 1000
 """In one list of strings."""
-MAX_MESSAGES = 32
-"""In one list of messages."""
+MAX_ROUNDS = 4000
+"""Of seeking the messages in one list, each of which finds at least one."""
 MAX_NAME_BYTES = 200
 ALL = slice(None)
 
@@ -43,13 +43,35 @@ class Texts(NamedTuple):
         data, starts, ends = self.data, self.starts[rows], (self.starts + self.sizes)[rows]
         return [data[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
 
+    def take(self, rows: Ints) -> "Texts":
+        return Texts(self.data, self.starts[rows], self.sizes[rows])
+
     def distinct(self) -> tuple[list[str], Ints]:
         """For names and frames, which repeat: those that there are, and which each message has."""
-        along = np.arange(np.clip(self.sizes.max(), 1, MAX_NAME_BYTES))
+        along = np.arange(min(max(self.sizes.max(initial=0), 1), MAX_NAME_BYTES))
         letters = np.frombuffer(self.data, np.uint8).take(self.starts[:, None] + along, mode="clip")
         words = (letters * (along < self.sizes[:, None])).view(f"S{len(along)}")[:, 0]
-        found, which = np.unique(words, return_inverse=True)
+        if (words == words[:1]).all():
+            found, which = words[:1], np.zeros(len(words), np.int64)
+        else:
+            found, which = np.unique(words, return_inverse=True)
         return [word.decode(errors="replace") for word in found], which
+
+
+class Items(NamedTuple):
+    """A list of messages from each message, end to end."""
+
+    fields: dict[str, Any]
+    counts: Ints
+
+    @property
+    def firsts(self) -> Ints:
+        return self.counts.cumsum() - self.counts
+
+    @property
+    def owners(self) -> Ints:
+        """The message that each item is in."""
+        return np.arange(len(self.counts)).repeat(self.counts)
 
 
 def extract(
@@ -57,10 +79,11 @@ def extract(
 ) -> tuple[dict[str, Any], NDArray[np.bool_]]:
     """The fields at dotted `paths` that the type has, and which messages fit the type.
 
-    A list of strings comes as one `Texts` for each place in it. Raises ValueError if the
-    definition is of no use.
+    A list of strings comes as one `Texts` for each place in it, and a list of messages as
+    `Items`. Raises ValueError if the definition is of no use.
     """
-    walk = _Walk(channel, paths, data, starts, ends)
+    types = types_of(channel.type, channel.encoding, channel.definition)
+    walk = _Walk(types, channel.encoding == "cdr", paths, data, starts, ends)
     try:
         walk.message(channel.type, "")
     except (KeyError, TypeError, IndexError, RecursionError) as error:
@@ -70,11 +93,15 @@ def extract(
 
 class _Walk:
     def __init__(
-        self, channel: Channel, paths: Collection[str], data: Buffer, starts: Ints, ends: Ints
+        self,
+        types: Types,
+        cdr: bool,
+        paths: Collection[str],
+        data: Buffer,
+        starts: Ints,
+        ends: Ints,
     ) -> None:
-        self._types = types_of(channel.type, channel.encoding, channel.definition)
-        self._paths, self._data, self._ends = paths, data, ends
-        self._cdr = channel.encoding == "cdr"
+        self._types, self._cdr, self._paths, self._data, self._ends = types, cdr, paths, data, ends
         self.found: dict[str, Any] = {}
         self.at, self.padding = starts, 0
         self.fits = np.ones(len(starts), bool)
@@ -93,27 +120,57 @@ class _Walk:
     def _field(self, node: Any, path: str) -> Any:
         kind, detail = node
         wanted = path in self._paths
-        if kind == Nodetype.NAME:
+        if kind == NAME:
             return self.message(detail, path + ".")
-        if kind == Nodetype.BASE:
+        if kind == BASE:
             return self._text() if detail[0] == "string" else self._number(detail[0], wanted)
         item, length = detail
-        counts = np.full(len(self.at), length) if kind == Nodetype.ARRAY else self._count()
-        if item[0] == Nodetype.BASE and item[1][0] != "string":
+        counts = np.full(len(self.at), length) if kind == ARRAY else self._count()
+        if item[0] == BASE and item[1][0] != "string":
             return self._numbers(item[1][0], counts, wanted)
-        if item[0] != Nodetype.BASE:
+        if item[0] != BASE:
             return self._messages(item[1], counts, path)
         self.fits &= counts <= MAX_NAMES
-        return [self._text(counts > n) for n in range((counts * self.fits).max())]
+        return [self._text(counts > n) for n in range((counts * self.fits).max(initial=0))]
 
-    def _messages(self, name: str, counts: Ints, path: str) -> Ints:
-        """Their fields go under their places, as in `status.0.name`."""
-        self.fits &= counts <= MAX_MESSAGES
-        for place in range((counts * self.fits).max()):
-            at, fits, present = self.at, self.fits.copy(), counts > place
-            self.message(name, f"{path}.{place}.")
-            self.at, self.fits = np.where(present, self.at, at), np.where(present, self.fits, fits)
-        return counts
+    def _messages(self, name: str, counts: Ints, path: str) -> Items:
+        """Only the end of one tells where the next starts, but most are as long as the last.
+
+        So each round guesses several starts, and keeps those that the ends before them bear out.
+        """
+        left, at = counts * self.fits, self.at.copy()
+        strides, guesses = np.zeros_like(at), np.ones_like(at)
+        all_owners, all_starts = [left[:0]], [left[:0]]
+        for _ in range(MAX_ROUNDS):
+            if not len(rows := np.flatnonzero(left)):
+                break
+            tried = np.minimum(left[rows], guesses[rows])
+            firsts, owners = tried.cumsum() - tried, rows.repeat(tried)
+            starts = at[owners] + strides[owners] * (np.arange(len(owners)) - firsts.repeat(tried))
+            walk = self._part(name, owners, starts, ())
+            wrong = np.append(False, (walk.at[:-1] != starts[1:]) | ~walk.fits[:-1]).cumsum()
+            right = wrong == wrong[firsts].repeat(tried)
+            found = np.add.reduceat(right, firsts, dtype=np.int64)
+            lasts = firsts + found - 1
+            all_owners.append(owners[right])
+            all_starts.append(starts[right])
+            self.fits[rows] &= walk.fits[lasts] & (walk.at[lasts] <= self._ends[rows])
+            at[rows], strides[rows] = walk.at[lasts], walk.at[lasts] - starts[lasts]
+            left[rows], guesses[rows] = (left[rows] - found) * self.fits[rows], 4 * found
+        self.at, self.fits = at, self.fits & (left == 0)
+        owners, starts = np.concatenate(all_owners), np.concatenate(all_starts)
+        order = owners.argsort(kind="stable")
+        paths = [p.removeprefix(path + ".") for p in self._paths if p.startswith(path + ".")]
+        fields = self._part(name, owners[order], starts[order], paths).found if paths else {}
+        return Items(fields, np.bincount(owners, minlength=len(counts)))
+
+    def _part(self, name: str, owners: Ints, starts: Ints, paths: Collection[str]) -> "_Walk":
+        walk = copy(self)
+        walk.found, walk.at, walk.fits, walk._paths = {}, starts, np.ones(len(starts), bool), paths
+        walk._ends, walk._origin = self._ends[owners], self._origin[owners]
+        walk._big_endian = self._big_endian[owners]
+        walk.message(name, "")
+        return walk
 
     def _number(self, name: str, wanted: bool = True) -> NDArray[Any] | None:
         dtype = np.dtype(ALIASES.get(name, name))

@@ -16,7 +16,7 @@ from packhunt.core.spreadsheet import inert
 Row = dict[str, Any]
 
 OF_A_BAG = ("hunts", "episodes", "findings")
-OF_A_ROBOT = ("overrides", "stops", "joints")
+OF_A_ROBOT = ("overrides", "stops", "joints", "goals", "localisation_jumps")
 TABLES = ("bags", "robots", "topics", *OF_A_BAG, *OF_A_ROBOT)
 
 

@@ -6,11 +6,12 @@ A reader ignores keys that it does not know, so adding one needs no new version.
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Literal
-
-from pydantic import TypeAdapter
+from typing import TYPE_CHECKING, Literal
 
 from packhunt.readings import Point
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
 
 RECORD_NAME = "packhunt"
 FORMAT_VERSION = "1"
@@ -114,5 +115,7 @@ class Manifest:
 
 
 @cache
-def _adapter() -> TypeAdapter[Manifest]:
+def _adapter() -> "TypeAdapter[Manifest]":
+    from pydantic import TypeAdapter  # Slow to import, and only packhunt's own bags need it.
+
     return TypeAdapter(Manifest)

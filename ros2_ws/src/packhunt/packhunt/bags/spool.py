@@ -9,7 +9,7 @@ from typing import IO
 
 import numpy as np
 
-from packhunt.bags.kinds import EFFORT, Columns
+from packhunt.bags.kinds.base import EFFORT, Columns
 
 
 class Spool:
@@ -24,7 +24,9 @@ class Spool:
     def append(self, columns: Columns) -> None:
         count = len(columns["logged_ns"])
         if any(v.shape[1:] != self._blanks.get(n, v).shape[1:] for n, v in columns.items()):
-            columns = {"logged_ns": columns["logged_ns"], "fits": np.zeros(count, bool)}
+            columns = {n: columns[n] for n in ("logged_ns", "place")} | {
+                "fits": np.zeros(count, bool)
+            }
         offset = self._file.seek(0, os.SEEK_END)
         for name, values in columns.items():
             if name.startswith(EFFORT) and np.isnan(values).all():

@@ -1,9 +1,10 @@
 """A summary's figures in words and units, the same for the terminal and the page."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
-from packhunt.bags.analysis.figures import Finding, Summary
+from packhunt.bags.analysis.figures import Finding, Robot, Summary
 
 SEVERITIES = ("alarm", "warning", "note")
 BARS = "▁▂▃▄▅▆▇█"
@@ -54,6 +55,10 @@ def provenance(summary: Summary) -> list[str]:
     ]
 
 
+def no_robot(summary: Summary) -> list[str]:
+    return [f"No robot was found: {summary.why_no_robot}."] if summary.why_no_robot else []
+
+
 def weightiest(findings: list[Finding], most: int) -> list[Finding]:
     """Still in order of time."""
     ranked = sorted(range(len(findings)), key=lambda n: SEVERITIES.index(findings[n].severity))
@@ -65,10 +70,15 @@ def tables(summary: Summary, most_rows: int) -> list[Table]:
     levels = dict.fromkeys(need for _, robot in robots for need in robot.needs_s)
     needs: list[Column] = [(need, f"needs_s.{need}", "{:.2f} s") for need in levels]
     joints = [(f"{name} {joint.name}", joint) for name, robot in robots for joint in robot.joints]
+    goals = [(f"{name} {goal.number}", goal) for name, robot in robots for goal in robot.goals]
+    stages = dict.fromkeys(stage for _, robot in robots for stage in robot.held_back_s)
+    held: list[Column] = [(stage, partial(_held_back_s, stage), "{:.2f} s") for stage in stages]
     found = [
         _table("Hunts", [(str(hunt.number), hunt) for hunt in summary.hunts], HUNTS, most_rows),
         _table("Episodes", [(str(e.number), e) for e in summary.episodes], EPISODES, most_rows),
         _table("Robots", robots, ROBOTS, most_rows),
+        _table("Goals", goals, GOALS, most_rows),
+        _table("Held back by", robots, held, most_rows),
         _table("Commands", [(name, r.commands) for name, r in robots], COMMANDS, most_rows),
         _table("Ruling need", robots, needs, most_rows),
         _table("Joints", joints, JOINTS, most_rows),
@@ -109,6 +119,10 @@ def _cell(item: Any, figure: str | Callable[[Any], Any], form: str) -> str:
     return "" if item is None else form.format(item)
 
 
+def _held_back_s(stage: str, robot: Robot) -> float | None:
+    return robot.held_back_s.get(stage)
+
+
 def _sparkline(shares: list[float]) -> str:
     return "".join(BARS[round(s * (len(BARS) - 1))] if 0 <= s <= 1 else " " for s in shares)
 
@@ -137,6 +151,12 @@ EPISODES: list[Column] = [
 ]
 ROBOTS: list[Column] = [
     ("path", "path_m", "{:.3f} m"),
+    (
+        "in the map",
+        lambda r: r.map_path_m if not r.role and "odometry" in r.sources else None,
+        "{:.3f} m",
+    ),
+    ("lost", lambda robot: robot.lost_share or None, "{:.1%}"),
     ("mean speed", "mean_speed_mps", "{:.3f} m/s"),
     ("top speed", "max_speed_mps", "{:.3f} m/s"),
     ("closest", "closest", "{0.distance_m:.3f} m to {0.to}"),
@@ -144,6 +164,17 @@ ROBOTS: list[Column] = [
     ("charge used", "battery.charge_used", "{:.2%}"),
     ("energy", "battery.energy_wh", "{:.3f} Wh"),
     ("overrides", lambda robot: len(robot.overrides) if robot.needs_s else None, "{}"),
+]
+GOALS: list[Column] = [
+    ("outcome", "outcome", "{}"),
+    ("at", "at_m", "({0[0]:.2f}, {0[1]:.2f})"),
+    ("start", "start_s", "{:.1f} s"),
+    ("took", "duration_s", "{:.1f} s"),
+    ("plans", "plans", "{}"),
+    ("planned", "planned_m", "{:.2f} m"),
+    ("driven", "driven_m", "{:.2f} m"),
+    ("off plan", "off_plan_m", "{:.2f} m"),
+    ("left", "left_m", "{:.2f} m"),
 ]
 COMMANDS: list[Column] = [
     ("wanted", "wanted_mps", "{:.3f} m/s"),

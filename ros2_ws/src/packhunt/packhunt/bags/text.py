@@ -9,6 +9,7 @@ from packhunt.bags.analysis.figures import Summary
 MAX_FINDINGS = 25
 MAX_ROWS = 30
 MARKS = {"alarm": "!!", "warning": " !", "note": "  "}
+SPANS = {"stop": "standing still", "override": "overridden"}
 MOMENT_FIGURES = {
     "wanted_mps": "wanted {:.3f} m/s",
     "sent_mps": "sent {:.3f} m/s",
@@ -25,7 +26,7 @@ def printable(text: str) -> str:
 
 
 def summary_text(summary: Summary, all_topics: bool = False) -> str:
-    lines = [_title(summary), *_problems(summary)]
+    lines = [_title(summary), *_problems(summary), *tables.no_robot(summary)]
     if summary.run:
         lines.append("Recorded with " + ", ".join(tables.provenance(summary)))
     if summary.findings:
@@ -50,9 +51,9 @@ def comparison_text(summaries: Sequence[Summary]) -> str:
 
 
 def moment_text(time_s: float, moments: dict[str, dict[str, Any]], summary: Summary) -> str:
-    lines = [*_problems(summary), f"At {time_s:g} s"]
+    lines = [*_problems(summary), *tables.no_robot(summary), f"At {time_s:g} s"]
     for name, moment in moments.items():
-        doing = f"{moment['doing']} (ruling need: {moment['need']})" if moment["doing"] else ""
+        doing = doing_text(moment["doing"], moment["need"]) if moment["doing"] else ""
         lines.append(f"  {name}: {doing}".rstrip(": "))
         figures = [
             form.format(moment[key])
@@ -60,11 +61,17 @@ def moment_text(time_s: float, moments: dict[str, dict[str, Any]], summary: Summ
             if moment.get(key) is not None
         ]
         lines += ["    " + ", ".join(figures)] if figures else []
-        for label, span in (("standing still", moment["stop"]), ("overridden", moment["override"])):
-            if span:
-                when = f"from {span['start_s']:.2f} s, for {span['duration_s']:.2f} s"
-                lines.append(f"    {label} {when}: {span['reason']}")
+        lines += [f"    {span_text(kind, moment[kind])}" for kind in SPANS if moment[kind]]
     return _joined(lines)
+
+
+def doing_text(words: str, need: str) -> str:
+    return f"{words} (ruling need: {need})"
+
+
+def span_text(kind: str, span: dict[str, Any]) -> str:
+    when = f"from {span['start_s']:.2f} s, for {span['duration_s']:.2f} s"
+    return f"{SPANS[kind]} {when}: {span['reason']}"
 
 
 def _title(summary: Summary) -> str:

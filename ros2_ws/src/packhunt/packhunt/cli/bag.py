@@ -1,9 +1,6 @@
 """`packhunt bag`: what happened in a recording."""
 
-import gc
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,10 +12,10 @@ from packhunt.cli.output import (
     Setbacks,
     exit_on,
     note_hidden_file,
-    progress,
     report,
     stderr,
 )
+from packhunt.cli.quick_bag import for_stdout, reading, uncollected
 from packhunt.core.errors import InputError
 from packhunt.core.files import write_text
 from packhunt.scenario.shipped import SHIPPED
@@ -27,17 +24,6 @@ if TYPE_CHECKING:
     from packhunt.bags.analysis import Analysis
 
 MAX_BAGS = 200
-
-
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Looking for cycles, here and at exit, takes a tenth of the time and frees little."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def bag(
@@ -55,6 +41,10 @@ def bag(
         Path | None,
         typer.Option(help="Write every table in this folder, or the robots' in this .csv file."),
     ] = None,
+    tum: Annotated[
+        Path | None,
+        typer.Option(help="Write every track in this folder, or one in this .tum file, for evo."),
+    ] = None,
     replay: Annotated[
         str | None,
         typer.Option(help="A scenario whose predators and supervisors hear the bag's readings."),
@@ -65,19 +55,25 @@ def bag(
 
     Example: packhunt bag runs/first --at 41 --html first.html
     """
-    with exit_on(InputError), _uncollected():
+    with exit_on(InputError), uncollected():
         from packhunt.bags import export, text
+        from packhunt.bags.tum import SUFFIXES, tum_files, write_tum
 
         if len(bags) > (MAX_BAGS if at is None and replay is None else 1):
             raise InputError(f"give at most {MAX_BAGS} bags, and only one with --at or --replay")
         if replay is not None:
-            if html or csv or at is not None:
+            if html or csv or tum or at is not None:
                 raise InputError("--replay goes with --json alone")
             note_hidden_file(replay, SHIPPED)
             return _replay(bags[0], replay, as_json)
         for target in [*filter(None, [html]), *(export.csv_paths(csv).values() if csv else ())]:
             export.check_target(target, bags)
+        if tum:
+            export.check_target(tum if tum.suffix.lower() in SUFFIXES else tum / "robot.tum", bags)
         analyses = _analyse(bags)
+        tracks = tum_files(analyses, tum) if tum else {}
+        for target in tracks:
+            export.check_target(target, bags)
         summaries = [analysis.summary for analysis in analyses]
         figures = export.as_json(summaries) if as_json else {}
         if at is not None:
@@ -92,24 +88,20 @@ def bag(
             if html:
                 from packhunt.bags.page import page
 
-                write_text(html, page(analyses))
+                write_text(html, page(analyses, at))
             if csv:
                 export.write_csv(summaries, csv)
-    encoding = sys.stdout.encoding  # A pipe on Windows cannot take every letter.
-    setbacks.report(figures, words.encode(encoding, "replace").decode(encoding), as_json)
-    for written in filter(None, (html, csv)):
+            for target, rows in tracks.items():
+                write_tum(target, rows)
+    setbacks.report(figures, for_stdout(words), as_json)
+    for written in filter(None, (html, csv, tum)):
         stderr.print(f"Wrote {written}")
 
 
 def _analyse(bags: Sequence[Path]) -> list["Analysis"]:
     from packhunt.bags.analysis import analyse
 
-    with progress() as bar:
-        task = bar.add_task("reading", total=None)
-
-        def on_progress(messages: int) -> None:
-            bar.update(task, description=f"read {messages:,} messages")
-
+    with reading() as on_progress:
         return [analyse(path, on_progress) for path in bags]
 
 

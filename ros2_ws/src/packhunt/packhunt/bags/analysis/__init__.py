@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import numpy as np
 
-from packhunt.bags.analysis import hunts, proximity, robots, stops
+from packhunt.bags.analysis import estimates, hunts, proximity, robots, stops
+from packhunt.bags.analysis.doubts import doubts, why_no_robot
 from packhunt.bags.analysis.figures import Summary, plain
 from packhunt.bags.analysis.findings import findings
+from packhunt.bags.analysis.frames import Frames
 from packhunt.bags.analysis.members import find_robots, likely_arena
 from packhunt.bags.analysis.search import SearchTrace, search_of
 from packhunt.bags.analysis.series import Series
@@ -28,7 +29,10 @@ class Analysis:
     """The series behind each robot's figures."""
     encirclement: Series | None
     arena: ArenaFacts | None
-    search: SearchTrace | None = None
+    search: SearchTrace | None
+    recording: Recording
+    """For a page, which reads the scans and the map again."""
+    frames: Frames
 
     def at(self, time_s: float) -> dict[str, dict[str, Any]]:
         """What each robot was doing at a moment, and why."""
@@ -55,6 +59,8 @@ def analyse(path: str | Path, on_progress: Callable[[int], None] = lambda _: Non
 
 
 def _analyse(name: str, recording: Recording) -> Analysis:
+    frames = Frames(recording)
+    located = [*estimates.of_topics(recording), *frames.estimates()]
     summary = Summary(
         bag=name,
         messages=sum(len(topic.all_s) for topic in recording.topics),
@@ -62,10 +68,9 @@ def _analyse(name: str, recording: Recording) -> Analysis:
         start_ns=recording.start_ns,
         partial=bool(recording.problems),
         problems=recording.problems,
-        topics=topic_figures(recording),
+        topics=topic_figures(recording, located),
     )
-    recording.topics = [topic for topic in recording.topics if topic.kind]  # Frees the others.
-    members, rounds = find_robots(recording), hunts.find_rounds(recording)
+    members, rounds = find_robots(recording, located), hunts.find_rounds(recording)
     tracks, truth = robots.best_tracks(members, recording), recording.only("truth")
     # Only /truth is sure to be in the arena's frame; a tracker has its own.
     arena = recording.manifest.setting.arena if recording.manifest and truth else None
@@ -84,7 +89,7 @@ def _analyse(name: str, recording: Recording) -> Analysis:
         captures = [hunt for hunt in summary.hunts if hunt.outcome == "captured"]
         captures_s = [hunt.duration_s for hunt in captures if not hunt.joined_late]
         summary.captured = len(captures)
-        summary.mean_capture_s = fmean(captures_s) if captures_s else None
+        summary.mean_capture_s = sum(captures_s) / len(captures_s) if captures_s else None
     elif rounds and members:
         joints, track = members[0].sources.get("joints"), tracks.get(members[0].name)
         summary.episodes = list(hunts.episodes(rounds, joints, track))
@@ -92,5 +97,7 @@ def _analyse(name: str, recording: Recording) -> Analysis:
     if truth and judged:
         summary.contacts = int(truth["contacts"][-1])
         summary.min_gap_m = float(judged.values.min()) if len(judged.values) else None
-    summary.findings = findings(summary, traces, recording)
-    return Analysis(summary, traces, ring, arena, search_of(recording))
+    summary.why_no_robot = None if members else why_no_robot(recording)
+    doubted = doubts(members, located, recording)
+    summary.findings = findings(summary, traces, recording, doubted)
+    return Analysis(summary, traces, ring, arena, search_of(recording), recording, frames)

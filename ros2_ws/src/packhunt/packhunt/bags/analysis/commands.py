@@ -5,6 +5,7 @@ import numpy as np
 from packhunt.bags.analysis.figures import Commands
 from packhunt.bags.analysis.motion import Motion
 from packhunt.bags.analysis.series import FRESH_S, mean, rms, thinned
+from packhunt.bags.quantiles import median
 from packhunt.readings import Floats
 
 CHANGED_MPS = 0.005
@@ -25,7 +26,7 @@ def compare(wanted: Motion | None, sent: Motion, achieved: Motion | None) -> Com
         figures.wanted_mps = mean(abs(np.nan_to_num(wanted.speed_mps.at(time_s))))
         figures.changed_s = _changed_s(wanted, sent)
         if len(latencies_s := _latencies_s(wanted.speed_mps.time_s, sent.speed_mps.time_s)):
-            figures.latency_s = float(np.median(latencies_s))
+            figures.latency_s = median(latencies_s)
             figures.max_latency_s = float(latencies_s.max())
     if achieved:
         achieved_mps = achieved.speed_mps.at(time_s)

@@ -11,6 +11,16 @@ FORMAT_VERSION = 1
 Cause = Literal["overridden", "commanded", "no command", "stalled", "unknown"]
 Severity = Literal["alarm", "warning", "note"]
 HuntOutcome = Literal["captured", "escaped", "timeout", "not captured", "unfinished"]
+GoalOutcome = Literal[
+    "succeeded",
+    "aborted",
+    "canceled",
+    "replaced",
+    "unfinished",
+    "reached",
+    "not reached",
+    "unknown",
+]
 
 
 @dataclass
@@ -107,6 +117,28 @@ class Joint:
 
 
 @dataclass
+class Jump:
+    time_s: float
+    distance_m: float
+    turn_rad: float
+
+
+@dataclass
+class Goal:
+    number: int
+    outcome: GoalOutcome
+    """Nav2's word, or else `reached` or `not reached`, by where the robot went."""
+    start_s: float
+    duration_s: float
+    at_m: tuple[float, float] | None = None
+    plans: int | None = None
+    planned_m: float | None = None
+    driven_m: float | None = None
+    off_plan_m: float | None = None
+    left_m: float | None = None
+
+
+@dataclass
 class Robot:
     role: str | None
     sources: dict[str, str]
@@ -126,6 +158,14 @@ class Robot:
     overrides: list[Override] = field(default_factory=list)
     stops: list[Stop] = field(default_factory=list)
     joints: list[Joint] = field(default_factory=list)
+    map_path_m: float | None = None
+    """In the frame that robots share, where `path_m` is in `odom` if it can be."""
+    lost_share: float | None = None
+    """Of the messages with its position, those that were a tracker's placeholders."""
+    localisation_jumps: list[Jump] = field(default_factory=list)
+    goals: list[Goal] = field(default_factory=list)
+    held_back_s: dict[str, float] = field(default_factory=dict)
+    """By each stage of its chain of commands."""
 
 
 @dataclass
@@ -168,6 +208,7 @@ class Summary:
     robots: dict[str, Robot] = field(default_factory=dict)
     topics: dict[str, TopicFigures] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+    why_no_robot: str | None = None
     version: int = FORMAT_VERSION
 
     def as_dict(self) -> dict[str, Any]:

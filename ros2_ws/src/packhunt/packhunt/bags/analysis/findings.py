@@ -1,12 +1,13 @@
 """What a person should know of a bag, in plain words and in order of time."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from math import inf
+from collections.abc import Iterable, Iterator
+from math import degrees, inf
 
 import numpy as np
 
 from packhunt.bags.analysis.figures import Finding, Override, Robot, Severity, Summary
+from packhunt.bags.analysis.members import GOALS
 from packhunt.bags.analysis.robots import Trace
 from packhunt.bags.analysis.topics import SHUTDOWN_S, dropouts
 from packhunt.bags.recording import Recording
@@ -33,11 +34,14 @@ OUTCOMES = {
 }
 
 
-def findings(summary: Summary, traces: dict[str, Trace], recording: Recording) -> list[Finding]:
-    found = [*_of_rounds(summary), *_of_truth(summary, traces, recording)]
+def findings(
+    summary: Summary, traces: dict[str, Trace], recording: Recording, doubts: Iterable[Finding]
+) -> list[Finding]:
+    found = [*doubts, *_of_rounds(summary), *_of_truth(summary, traces, recording)]
     found += _of_closest(summary)
     for name, robot in summary.robots.items():
         found += [*_of_stops(name, robot, summary), *_of_health(name, robot, traces[name], summary)]
+        found += [*_of_navigation(name, robot, summary), *traces[name].doubts]
     found += _of_topics(recording)
     return sorted(found, key=lambda finding: -1.0 if finding.time_s is None else finding.time_s)
 
@@ -144,9 +148,33 @@ def _of_health(name: str, robot: Robot, trace: Trace, summary: Summary) -> Itera
             yield Finding(None, "warning", name, text)
 
 
+def _of_navigation(name: str, robot: Robot, summary: Summary) -> Iterator[Finding]:
+    for goal in robot.goals:
+        where = " at ({:.2f}, {:.2f})".format(*goal.at_m) if goal.at_m else ""
+        arrived = goal.outcome in ("succeeded", "reached")
+        left = f", {goal.left_m:.2f} m from it" if goal.left_m is not None and not arrived else ""
+        text = f"{name}'s goal {goal.number}{where}: {goal.outcome} after {goal.duration_s:.1f} s{left}."
+        failed = goal.outcome in ("aborted", "not reached")
+        yield Finding(goal.start_s + goal.duration_s, "warning" if failed else "note", name, text)
+    # Between hunts, robots are stood at their starts.
+    if robot.localisation_jumps and not summary.hunts:
+        jump, count = (
+            max(robot.localisation_jumps, key=lambda j: j.distance_m),
+            len(robot.localisation_jumps),
+        )
+        often = f", the largest of {count} jumps" if count > 1 else ""
+        text = (
+            f"{name}'s localisation jumped {jump.distance_m:.2f} m and "
+            f"{abs(degrees(jump.turn_rad)):.0f} degrees{often}."
+        )
+        yield Finding(jump.time_s, "warning", name, text)
+
+
 def _of_topics(recording: Recording) -> Iterator[Finding]:
     for topic in recording.topics:
-        if topic.kind in STEADY_KINDS and (gaps := dropouts(topic, recording.duration_s)):
+        # AMCL speaks only while its robot moves, and a goal is sent once.
+        steady = topic.kind in STEADY_KINDS and not topic.name.endswith(("amcl_pose", *GOALS))
+        if steady and (gaps := dropouts(topic, recording.duration_s)):
             start_s, length_s = max(gaps, key=lambda gap: gap[1])
             often = f", the longest of {len(gaps)} dropouts" if len(gaps) > 1 else ""
             for_good = ", until the end" if start_s == topic.time_s[-1] else ""

@@ -11,10 +11,11 @@ from packhunt.bags.analysis.figures import Episode, Hunt, HuntOutcome
 from packhunt.bags.analysis.members import Member
 from packhunt.bags.analysis.series import INSTANT_S, Series, Track, runs
 from packhunt.bags.manifest import ArenaFacts
+from packhunt.bags.quantiles import median
 from packhunt.bags.recording import Recording, Topic
-from packhunt.hunt.capture import FourSides
 from packhunt.readings import Floats
 
+SIDES = 4
 ENCIRCLED = 2 / 3
 """The prey is inside its pack: no opening is wider than a half turn."""
 # Gymnasium ends a MuJoCo task here, or sooner at a fall.
@@ -130,7 +131,7 @@ def hunts(
 
 
 def episodes(rounds: list[Round], joints: Topic | None, track: Track | None) -> Iterator[Episode]:
-    period_s = float(np.median(np.diff(joints.time_s))) if joints and len(joints.time_s) > 1 else 0
+    period_s = median(np.diff(joints.time_s)) if joints and len(joints.time_s) > 1 else 0
     for one in rounds:
         fell = one.duration_s < (EPISODE_STEPS - 0.5) * period_s
         episode = Episode(one.number, "fell" if fell else "stayed up", one.start_s, one.duration_s)
@@ -144,12 +145,10 @@ def episodes(rounds: list[Round], joints: Topic | None, track: Track | None) -> 
 
 def _share(around_m: NDArray[np.complex128]) -> Floats:
     """Each row has every predator's place as seen from the prey."""
-    nearest_m = np.take_along_axis(
-        around_m, abs(around_m).argsort()[:, : FourSides.pack_size], axis=1
-    )
+    nearest_m = np.take_along_axis(around_m, abs(around_m).argsort()[:, :SIDES], axis=1)
     bearings = np.sort(np.angle(nearest_m)) / math.tau
     widest = np.diff(bearings, append=bearings[:, :1] + 1).max(axis=1)
-    return (1 - widest) / (1 - 1 / FourSides.pack_size)
+    return (1 - widest) / (1 - 1 / SIDES)
 
 
 def _outcome(
@@ -161,9 +160,13 @@ def _outcome(
         return "captured"
     if arena is None or not missed <= tracks.keys():
         return "not captured"
+    if not arena.has_edge:
+        return "timeout"
     places_m = np.vstack(
         [_places_m(tracks[name], one.start_s, one.end_s + skew_s) for name in missed]
     )
+    from packhunt.hunt.capture import FourSides  # With numba, which a capture need not wait for.
+
     rule = FourSides(arena.cells, arena.cell_m, arena.has_edge)  # /hunt does not say how it missed.
     return "escaped" if any(rule.has_escaped(*at_m) for at_m in places_m.tolist()) else "timeout"
 

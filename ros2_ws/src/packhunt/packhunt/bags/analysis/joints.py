@@ -6,7 +6,7 @@ from packhunt.bags.analysis.figures import Joint
 from packhunt.bags.analysis.hunts import Round
 from packhunt.bags.analysis.members import Member
 from packhunt.bags.analysis.series import Series, rms
-from packhunt.bags.kinds import EFFORT
+from packhunt.bags.kinds.base import EFFORT
 from packhunt.bags.recording import Topic
 
 SATURATED = 0.95

@@ -9,6 +9,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from packhunt.bags.analysis import chain
+from packhunt.bags.analysis.estimates import Estimate
+from packhunt.bags.analysis.namesakes import Segments, are_one
 from packhunt.bags.analysis.series import thinned
 from packhunt.bags.manifest import ArenaFacts, RobotFacts
 from packhunt.bags.recording import Recording, Topic
@@ -17,54 +20,141 @@ from packhunt.core.errors import InputError
 MAX_ROBOTS = 1000
 UNNAMED = "robot"
 # Namespaces that are a part of a robot, as in /tb1/diff_drive_controller/odom.
-PART = re.compile(r"odom(etry)?|wheels?|ekf|amcl|mobile_base|.*_controller|.*_driver")
+PART = re.compile(
+    r"odom(etry)?|wheels?|ekf|ukf|amcl|mobile_base|diff_(cont|drive).*|rf2o|rtabmap|slam_toolbox"
+    r"|move_base|.*_controller|.*_driver|navigate_.*poses?|_action|.*Planner(ROS)?|NavfnROS"
+)
+BASE_FRAME = re.compile(r"[/_]?(base(_\w+)?|chassis|body)$")
 # Poses that are not where a robot is.
 NOT_A_PLACE = re.compile(r"goal|initial|target|setpoint|waypoint|clicked")
-USUAL_NAMES = ("odom", "pose", "cmd_vel", "battery_state", "scan", "effort")
+USUAL_NAMES = ("odom", "pose", "cmd_vel", "battery_state", "scan", "effort", "goal_pose")
+GOALS = ("goal_pose", "move_base_simple/goal")
+OTHER_KINDS = ("command", "battery", "scan", "joints", "needs", "plan", "statuses", "monitor")
+# Beyond so many namespaces, they are a fleet.
+MAX_COMPARED = 12
 WANTED = {"cmd_vel_wanted": "wanted", "effort_wanted": "wanted efforts"}
 # What a run that was recorded without a manifest is taken to have had.
 DEFAULT_TYPE = "burger"
 DEFAULT_ARENA = ArenaFacts((16, 16), 0.5)
 
-Segments = tuple[str, ...]
-
 
 @dataclass
 class Member:
     name: str
+    space: Segments
     facts: RobotFacts | None = None
     sources: dict[str, Topic] = field(default_factory=dict)
     """By kind, and "wanted" and "wanted efforts" for what a supervisor was asked."""
+    estimates: list[Estimate] = field(default_factory=list)
+    chain: list[Topic] = field(default_factory=list)
+
+    def best(self, kind: str) -> Estimate | None:
+        """Of its odometries, or of its poses."""
+        found = [one for one in self.estimates if one.topic.kind == kind]
+        longest_s = max((np.ptp(one.topic.time_s) for one in found), default=0.0)
+
+        def rank(one: Estimate) -> tuple[bool | int, ...]:
+            whole = bool(np.ptp(one.topic.time_s) >= 0.8 * longest_s)
+            own = one.is_odometry and not one.is_from_tf  # Only that has a twist.
+            shared = bool(one.track and one.track.frame != one.label)
+            return bool(one.track), whole, own, shared, *_rank(one.topic)
+
+        return max(found, key=rank, default=None)
 
 
-def find_robots(recording: Recording) -> list[Member]:
+def find_robots(recording: Recording, estimates: list[Estimate]) -> list[Member]:
     """Those of a packhunt run come first, in the order of the poses on /truth."""
-    members: dict[Segments, Member] = {
-        (facts.name,): Member(facts.name, facts) for facts in _known_robots(recording)
-    }
-    candidates: dict[tuple[Segments, str], list[tuple[Topic, bool]]] = defaultdict(list)
+    members = {(f.name,): Member(f.name, (f.name,), f) for f in _known_robots(recording)}
     renamed = {
         outside: f"/{member.name}/{ours}"
         for member in members.values()
         if member.facts
         for ours, outside in member.facts.topics.items()
     }
-    for kind in ("odometry", "pose", "command", "battery", "scan", "joints", "needs"):
-        for topic in recording.of_kind(kind):
-            segments = tuple(renamed.get(topic.name, topic.name).strip("/").split("/"))
-            if kind == "pose" and NOT_A_PLACE.search(segments[-1]):
-                continue
-            space = _owner(segments, kind, list(members))
-            members.setdefault(space, Member("/".join(space) or UNNAMED))
-            use, usual = WANTED.get(segments[-1], kind), segments[-1] in USUAL_NAMES
-            candidates[space, use].append((topic, usual))
-            if len(members) > MAX_ROBOTS:
-                raise InputError(f"the bag has over {MAX_ROBOTS} robots; filter its topics first")
+
+    def segments_of(topic: Topic) -> Segments:
+        return tuple(renamed.get(topic.name, topic.name).strip("/").split("/"))
+
+    def member_at(space: Segments) -> Member:
+        if len(members) >= MAX_ROBOTS and space not in members:
+            raise InputError(f"the bag has over {MAX_ROBOTS} robots; filter its topics first")
+        return members.setdefault(space, Member("/".join(space) or UNNAMED, space))
+
+    is_ours = bool(members)
+    for one in estimates:
+        if (space := _home(one, segments_of(one.topic), members)) is not None:
+            if space in members or not (is_ours and one.is_from_tf):
+                member_at(space).estimates.append(one)
+    others = [topic for kind in OTHER_KINDS for topic in recording.of_kind(kind)]
+    merged = {} if is_ours else _merge(members, [segments_of(topic) for topic in others])
+    candidates: dict[tuple[Segments, str], list[Topic]] = defaultdict(list)
+    for topic in others + [t for t in recording.of_kind("pose") if t.name.endswith(GOALS)]:
+        segments, use = segments_of(topic), "goal" if topic.kind == "pose" else topic.kind
+        space = _owner(segments, use, [*members, *merged])
+        if use != "goal" or space in members:
+            member = member_at(merged.get(space, space))
+            candidates[member.space, WANTED.get(segments[-1], use)].append(topic)
     for (space, use), topics in candidates.items():
-        members[space].sources[use] = max(topics, key=lambda t: (t[1], len(t[0].time_s)))[0]
+        members[space].sources[use] = max(topics, key=lambda t: _rank(t, segments_of(t)[-1]))
+    for space, member in members.items():
+        member.chain = chain.in_order(candidates[space, "command"] + candidates[space, "wanted"])
+        sent = member.sources.get("command")
+        if sent and member.chain and chain.leaf(sent) in chain.ORDER[:3]:
+            member.sources["command"] = [t for t in member.chain if chain.leaf(t) not in WANTED][-1]
+        best = {kind: member.best(kind) for kind in ("odometry", "pose")}
+        member.sources = {kind: one.topic for kind, one in best.items() if one} | member.sources
     if () in members and (UNNAMED,) in members:
         members[()].name = "/"
     return list(members.values())
+
+
+def _rank(topic: Topic, leaf: str = "") -> tuple[bool, int]:
+    return (leaf or chain.leaf(topic)) in USUAL_NAMES, len(topic.time_s)
+
+
+def _home(one: Estimate, segments: Segments, members: dict[Segments, Member]) -> Segments | None:
+    """None for what is no robot's place, or could be any of several robots'."""
+    if NOT_A_PLACE.search(one.body if one.is_from_tf else segments[-1]) and not one.is_odometry:
+        return None
+    if one.label == one.topic.name:
+        return _owner(segments, one.topic.kind, list(members))
+    # It shares its topic, so its frame names it: tb1/base_link, or rigid_body_2.
+    space, named = segments[:-1], tuple(filter(None, BASE_FRAME.sub("", one.body).split("/")))
+    if one.is_from_tf and not space:
+        same = [s for s, m in members.items() if any(e.body == one.body for e in m.estimates)]
+        if same:
+            return same[0] if len(same) == 1 else None
+    if space and named and space[-1] == named[-1]:
+        named = ()
+    return _owner((*space, *named, segments[-1]), "pose" if named else "odometry", list(members))
+
+
+def _merge(members: dict[Segments, Member], others: list[Segments]) -> dict[Segments, Segments]:
+    """Joins namespaces that are one robot's. Returns where each that is gone went."""
+    merged: dict[Segments, Segments] = {}
+    owners = {_owner(segments, "odometry", []) for segments in others}
+    # A robot keeps the name that its commands and sensors have, and not that of a frame.
+    spaces = sorted(
+        members if len(members) <= MAX_COMPARED else (),
+        key=lambda s: (s not in owners, all(e.is_from_tf for e in members[s].estimates), len(s)),
+    )
+    for place, space in reversed(list(enumerate(spaces))):
+        rivals = [s for s in spaces[:place] if not {s, space} <= owners]
+        same = [
+            other
+            for other in rivals
+            if are_one(
+                (other, space),
+                (members[other].estimates, members[space].estimates),
+                () in owners and not {other, space} & owners,
+            )
+        ]
+        fleet = len(same) > 1 and not members[space].best("odometry")
+        if same and not fleet:
+            members[same[0]].estimates += members.pop(space).estimates
+            merged = {s: same[0] if to == space else to for s, to in merged.items()}
+            merged[space] = same[0]
+    return merged
 
 
 def likely_arena(recording: Recording, members: list[Member]) -> ArenaFacts | None:

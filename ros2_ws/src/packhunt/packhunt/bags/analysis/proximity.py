@@ -1,6 +1,7 @@
 """How close each robot came to anything else."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -8,11 +9,11 @@ from packhunt.bags.analysis.figures import Approach
 from packhunt.bags.analysis.members import Member
 from packhunt.bags.analysis.series import Series, Track
 from packhunt.bags.manifest import ArenaFacts
-from packhunt.core.shapes import distances
 from packhunt.readings import Floats
 
 # A teammate's place is interpolated between poses no further apart than this.
 MAX_SILENCE_S = 1.0
+ROWS_AT_ONCE = 200
 
 
 def closest(
@@ -41,7 +42,7 @@ def closest(
 
     if len(peers) == 1 and arena is None:
         return None
-    skipped = ~np.isin(track.time_s, judged.time_s) if judged and radii_m else slice(0)
+    skipped = _absent(track.time_s, judged.time_s) if judged and radii_m else slice(0)
     least_m, best = np.full(len(track.time_s), np.inf), (np.inf, 0, "")
     for name, apart_m in distances_m():
         apart_m -= radii_m.get(me.name, 0.0)
@@ -60,6 +61,10 @@ def nearest_return(ranges_m: Series) -> Approach:
     return Approach(distance_m, time_s, "a lidar return", "lidar and return")
 
 
+def _absent(times_s: Floats, among_s: Floats) -> np.ndarray:
+    return among_s.searchsorted(times_s) == among_s.searchsorted(times_s, "right")
+
+
 def _apart_m(track: Track, other: Track) -> Floats:
     """Infinite where the other's place is not known."""
     if other.time_s is track.time_s:
@@ -74,20 +79,28 @@ def _apart_m(track: Track, other: Track) -> Floats:
 
 def _to_solids_m(track: Track, arena: ArenaFacts) -> Iterator[tuple[str, Floats]]:
     middle_m, half_m = np.mean(arena.corners_m, axis=0), np.ptp(arena.corners_m, axis=0) / 2
-    yield "a wall", -_to_box_m(track, middle_m.tolist(), half_m.tolist())
+    yield "a wall", -_to_box_m(track.x_m, track.y_m, *middle_m, *half_m)
     if arena.map and arena.map.walls_m:
-        walls_m, to_walls_m = np.pad(arena.map.walls_m, [(0, 0), (0, 1)]), np.empty(len(track.x_m))
-        distances(walls_m, np.column_stack([track.x_m, track.y_m]), to_walls_m)
-        yield "a wall", to_walls_m
+        yield "a wall", _to_walls_m(track, np.array(arena.map.walls_m))
     for obstacle in arena.obstacles:
-        to_box_m = _to_box_m(track, obstacle.at_m, [side / 2 for side in obstacle.size_m or (0, 0)])
+        to_box_m = _to_box_m(
+            track.x_m, track.y_m, *obstacle.at_m, *np.divide(obstacle.size_m or (0, 0), 2)
+        )
         yield "an obstacle", to_box_m - (obstacle.radius_m or 0.0)
 
 
-def _to_box_m(track: Track, centre_m: Sequence[float], half_m: Sequence[float]) -> Floats:
-    """Negative inside."""
-    out_x, out_y = (
-        abs(track.x_m - centre_m[0]) - half_m[0],
-        abs(track.y_m - centre_m[1]) - half_m[1],
-    )
+def _to_walls_m(track: Track, walls_m: Floats) -> Floats:
+    """A short piece of a track is near few of the walls, so only those are measured."""
+    found_m = []
+    for first in range(0, len(track.x_m), ROWS_AT_ONCE):
+        x_m, y_m = (axis[first : first + ROWS_AT_ONCE, None] for axis in (track.x_m, track.y_m))
+        from_first_m = _to_box_m(x_m[0], y_m[0], *walls_m.T)
+        reach_m = from_first_m.min() + 2 * np.hypot(x_m - x_m[0], y_m - y_m[0]).max()
+        found_m.append(_to_box_m(x_m, y_m, *walls_m[~(from_first_m > reach_m)].T).min(axis=1))
+    return np.concatenate(found_m)
+
+
+def _to_box_m(x_m: Floats, y_m: Floats, *box_m: Any) -> Floats:
+    """The box is its middle and half of each side. Negative inside."""
+    out_x, out_y = abs(x_m - box_m[0]) - box_m[2], abs(y_m - box_m[1]) - box_m[3]
     return np.hypot(out_x.clip(0), out_y.clip(0)) + np.minimum(np.maximum(out_x, out_y), 0)

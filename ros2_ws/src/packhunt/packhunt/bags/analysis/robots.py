@@ -2,21 +2,15 @@
 
 from dataclasses import dataclass, field
 
-from packhunt.bags.analysis import commands, energy, joints, needs, proximity, stops
-from packhunt.bags.analysis.figures import Robot
+from packhunt.bags.analysis import chain, commands, energy, goals, joints, needs, proximity, stops
+from packhunt.bags.analysis.estimates import Estimate
+from packhunt.bags.analysis.figures import Finding, Robot
 from packhunt.bags.analysis.hunts import Round
 from packhunt.bags.analysis.members import Member
-from packhunt.bags.analysis.motion import (
-    Motion,
-    follow,
-    implied_motion,
-    measured_motion,
-    reported_motion,
-    top_speed_mps,
-    track_of,
-)
+from packhunt.bags.analysis.motion import reported_motion
 from packhunt.bags.analysis.series import Series, Track
-from packhunt.bags.recording import Recording
+from packhunt.bags.analysis.travel import add_travel
+from packhunt.bags.recording import Recording, Topic
 
 TRUTH_FRAME = "the field"
 FAREWELL_S = 1.0
@@ -30,6 +24,10 @@ class Trace:
     series: dict[str, Series] = field(default_factory=dict)
     """Any of {wanted,sent,achieved}_{mps,radps}, gap_m, lidar_m, charge and height_m."""
     efforts_nm: dict[str, Series] = field(default_factory=dict)
+    estimates: list[Estimate] = field(default_factory=list)
+    sources: dict[str, Topic] = field(default_factory=dict)
+    doubts: list[Finding] = field(default_factory=list)
+    """Why a figure is withheld."""
 
 
 def best_tracks(members: list[Member], recording: Recording) -> dict[str, Track]:
@@ -40,9 +38,9 @@ def best_tracks(members: list[Member], recording: Recording) -> dict[str, Track]
         for member, poses in zip(known, truth["poses"].transpose(1, 2, 0), strict=True):
             tracks[member.name] = Track(TRUTH_FRAME, truth.time_s, *poses)
     for member in members:
-        for topic in filter(None, map(member.sources.get, ("pose", "odometry"))):
-            if member.name not in tracks and (track := track_of(topic, recording)):
-                tracks[member.name] = track
+        for one in filter(None, map(member.best, ("pose", "odometry"))):
+            if one.track:
+                tracks.setdefault(member.name, one.track)
     return tracks
 
 
@@ -57,19 +55,29 @@ def examine(
         facts.radius_m if facts else None,
         needs.spells_of(member.name, sources.get("needs"), recording),
     )
+    trace.estimates, trace.sources = member.estimates, sources
     trace.efforts_nm = joints.efforts_of(sources.get("joints"))
     robot.joints, robot.needs_s = joints.joints(member, rounds), needs.seconds_under(trace.spells)
 
-    achieved = _add_motion(robot, member, recording, track)
+    achieved, doubt = add_travel(robot, member, recording, track)
+    trace.doubts = [Finding(None, "warning", member.name, doubt)] if doubt else []
+    robot.goals = goals.goals(member, track, recording)
     wanted, sent = (
         reported_motion(sources[use]) if use in sources else None for use in ("wanted", "command")
     )
+    # A supervisor gives its own reasons for what it takes away.
+    stages = member.chain[:-1] if trace.spells or "wanted" in sources else member.chain
+    if len(stages) > 1 and not wanted:
+        wanted = reported_motion(stages[0])
     for name, motion in (("wanted", wanted), ("sent", sent), ("achieved", achieved)):
         if motion:
             trace.series |= {f"{name}_mps": motion.speed_mps, f"{name}_radps": motion.turn_radps}
     robot.commands = sent and commands.compare(wanted, sent, achieved)
 
     robot.overrides = needs.overrides(trace.spells, wanted, sent)
+    for hold in chain.holds(stages, sources.get("monitor"), recording.words):
+        robot.held_back_s[hold.need] = robot.held_back_s.get(hold.need, 0.0) + hold.duration_s
+        robot.overrides.append(hold)
     if motors := sources.get("command") or sources.get("joints"):
         over = rounds and rounds[-1].ended
         until_s = rounds[-1].end_s if over else recording.duration_s - FAREWELL_S
@@ -89,22 +97,3 @@ def examine(
     if scan and (seen := Series(scan.time_s, scan["nearest_m"]).finite()):
         robot.nearest_return, trace.series["lidar_m"] = proximity.nearest_return(seen), seen
     return robot, trace
-
-
-def _add_motion(
-    robot: Robot, member: Member, recording: Recording, track: Track | None
-) -> Motion | None:
-    """From odometry where there is any, since a pose is noisier and is moved between hunts."""
-    odometry = member.sources.get("odometry")
-    track = (odometry and track_of(odometry, recording)) or track
-    if track is None:
-        return None
-    path = follow(track)
-    robot.path_m, robot.jumps_s = path.length_m, path.jumps_s
-    motion = (odometry and measured_motion(odometry)) or implied_motion(path)
-    robot.start_m, robot.end_m = ((float(track.x_m[n]), float(track.y_m[n])) for n in (0, -1))
-    if (span_s := track.time_s[-1] - track.time_s[0]) > 0:
-        robot.mean_speed_mps = path.length_m / float(span_s)
-    if motion and (speeds_mps := motion.speed_mps.finite()):
-        robot.max_speed_mps = top_speed_mps(speeds_mps)
-    return motion

@@ -1,176 +1,257 @@
-// The replay from above. It shows only robots that share a frame with the chosen one.
+// The replay from above, drawn by Leaflet. It shows the robots that share the chosen one's frame.
 
-const MAP_MARGIN = 30,
-  MAX_NAMED = 16,
-  CROWDED = 40,
-  MAX_TRAIL_POINTS = 1500;
+const MAX_NAMED = 8,
+  MAX_TRAIL_POINTS = 1500,
+  PAIRED_S = 0.5,
+  MAX_SCAN_AGE_S = 5;
 
-function drawMap(canvas, { bag, robot: chosen, time_s, from_s, to_s }) {
-  const { pen, width, height } = fresh(canvas);
-  const frame = chosen.frame ?? bag.robots.find((robot) => robot.frame !== null)?.frame;
-  const robots = bag.robots.filter((robot) => robot.frame !== null && robot.frame === frame);
-  if (!robots.length)
-    return label(pen, "This bag holds no positions.", width / 2, height / 2, "center");
-  const arena = robots[0].radius_m ? bag.arena : null;
-  const [xs, ys] = ["x_m", "y_m"].map((axis, n) =>
-    arena
-      ? (arena.map?.corners_m.map((corner_m) => corner_m[n]) ?? [
-          -arena.cell_m,
-          (arena.cells[n] + 1) * arena.cell_m,
-        ])
-      : extent(robots.map((robot) => (robot[axis] ??= extent([robot.series[axis]])))).map(
-          (end, k) => end + k - 0.5,
-        ),
-  );
-  const scale = Math.min(
-    (width - 2 * MAP_MARGIN) / (xs[1] - xs[0]),
-    (height - MAP_MARGIN) / (ys[1] - ys[0]),
-  );
-  const at = (x_m, y_m) => [
-    width / 2 + (x_m - (xs[0] + xs[1]) / 2) * scale,
-    height / 2 - 7 - (y_m - (ys[0] + ys[1]) / 2) * scale,
-  ];
-  const around = ([low, high], pixels) =>
-    [-1, 1].map((side) => (low + high + (side * pixels) / scale) / 2);
-  if (arena) drawFloor(pen, at, xs, ys);
-  else drawFloor(pen, at, around(xs, width - 2 * MAP_MARGIN), around(ys, height - MAP_MARGIN));
-  const belief = arena && bag.search?.beliefs.findLast(([at_s]) => at_s <= time_s);
-  const hunting = bag.rounds.some(([, start_s, end_s]) => start_s <= belief?.[0] && time_s <= end_s);
-  if (belief && hunting) drawBelief(pen, at, scale, belief[1]);
-  if (arena) drawArena(pen, at, scale, arena);
-  else label(pen, `frame: ${frame}`, width - MAP_MARGIN - 6, 20, "right");
+const map = L.map("map", {
+  crs: L.CRS.Simple,
+  minZoom: -10,
+  maxZoom: 11,
+  zoomSnap: 0,
+  keyboard: false,
+  attributionControl: false,
+  zoomAnimation: false,
+  preferCanvas: true,
+}).setView([0, 0], 5);
+L.control.scale({ imperial: false }).addTo(map);
+const [floor, moving] = [L.featureGroup().addTo(map), L.layerGroup().addTo(map)];
+map.createPane("grid").style.zIndex = 300;
 
-  // Trails start with the hunt, since robots may have been carried to their starts.
-  const round = bag.rounds.findLastIndex(([, start_s]) => start_s <= time_s);
-  const now = frameAt(bag, time_s);
-  const [first, last] = (
-    bag.rounds.length ? (bag.rounds[round]?.slice(1) ?? [time_s, time_s]) : [from_s, to_s]
-  ).map((end_s) => frameAt(bag, end_s));
-  const place = ({ series }, n) =>
-    (series.x_m[n] ?? null) === null ? null : at(series.x_m[n], series.y_m[n]);
-  const trail = (robot, a, b) => {
-    const stride = Math.ceil((b - a + 1) / MAX_TRAIL_POINTS);
-    return Array.from({ length: (b - a) / stride + 1 }, (_, n) => place(robot, a + n * stride));
-  };
+const at = ([x_m, y_m]) => [y_m, x_m];
+const line = (points, color, weight, more = {}) =>
+  L.polyline(points, { color, weight, interactive: false, ...more });
+const filled = (fillColor, fillOpacity = 1) => ({ stroke: false, fillColor, fillOpacity });
+const disc = (at_m, radius, ...fill) => L.circle(at(at_m), { radius, ...filled(...fill) });
+const dot = (at_m, radius, style) => L.circleMarker(at(at_m), { radius, ...style });
+const ring = (at_m, radius, color) => dot(at_m, radius, { color, weight: 2, fill: false });
+const ahead = ([x_m, y_m, yaw], by_m) => [x_m + by_m * Math.cos(yaw), y_m + by_m * Math.sin(yaw)];
+const outline = ([x0, y0], [x1, y1]) => [[y0, x0], [y0, x1], [y1, x1], [y1, x0], [y0, x0]];
+const box = ([x_m, y_m, half_x_m, half_y_m]) =>
+  outline([x_m - half_x_m, y_m - half_y_m], [x_m + half_x_m, y_m + half_y_m]);
+const boxes = (rows, ...fill) =>
+  L.polygon(rows.map(box), { ...filled(...fill), fillRule: "nonzero", smoothFactor: 0 });
+const tag = (at_m, text, more) =>
+  L.tooltip({ permanent: true, direction: "top", offset: [0, -2], ...more })
+    .setLatLng(at(at_m))
+    .setContent(element("span", {}, text));
+
+function framed({ bag, robot }) {
+  const frame = robot.frame ?? bag.robots.find((one) => one.frame !== null)?.frame;
+  return { frame, robots: bag.robots.filter((one) => one.track && one.frame === frame) };
+}
+
+/** What does not move. It also brings all of that into view. */
+function drawFloor(view) {
+  const { bag } = view,
+    { frame, robots } = framed(view);
+  const layers = robots[0]?.radius_m && bag.arena ? arenaLayers(bag.arena) : [];
+  if (bag.grid && (bag.grid.frame === frame || !robots.length)) {
+    const picture = `data:image/png;base64,${bag.grid.png}`;
+    layers.push(L.imageOverlay(picture, bag.grid.corners_m.map(at), { pane: "grid" }));
+  }
+  floor.clearLayers();
+  layers.forEach((layer) => floor.addLayer(layer));
+  const bounds = L.latLngBounds([]);
   for (const robot of robots) {
-    stroke(pen, trail(robot, Math.min(now, last), last - 1), `${robot.colour}55`, 1.5, [3, 4]);
-    stroke(
-      pen,
-      trail(robot, first, Math.min(now, last - 1)),
-      robot.colour,
-      robot === chosen ? 2.5 : 1.5,
-    );
+    for (const [one, move] of [[robot, (pose) => pose], ...ghostOf(robot, view)])
+      bounds.extend(trail(one, 0, Infinity, move).flat());
   }
-  for (const robot of arena ? robots : []) {
-    const [x_m, y_m] = (bag.search?.seen_m[robot.name] ?? []).map((series) => series[now]);
-    if ((x_m ?? null) === null || !place(robot, now)) continue;
-    stroke(pen, [place(robot, now), at(x_m, y_m)], robot.colour, 1, [1, 3]);
-    disc(pen, ...at(x_m, y_m), 0.22 * scale, `${robot.colour}44`);
-  }
-  const shown = robots.filter((robot) => place(robot, now));
-  const prey = shown.filter((robot) => robot.role === "prey");
-  for (const robot of shown) {
-    const radius = Math.max((robot.radius_m ?? 0) * scale, 5),
-      [x, y] = place(robot, now);
-    const need = spellAt(robot, time_s)?.[2] ?? "none",
-      yaw = robot.series.yaw_rad[now] ?? 0;
-    if (need !== "none") disc(pen, x, y, radius + 6, `${needColour(need)}77`);
-    disc(pen, x, y, radius, robot.colour);
-    stroke(
-      pen,
-      [
-        [x, y],
-        [x + (radius + 5) * Math.cos(yaw), y - (radius + 5) * Math.sin(yaw)],
-      ],
-      INK,
-      1.5,
-    );
-    if (shown.length > MAX_NAMED && robot !== chosen) continue;
-    // Predators crowd round a prey, so their names go on the far side, and its own gives way.
-    const apart = (other) => Math.hypot(...place(other, now).map((pixel, n) => pixel - [x, y][n]));
-    const near = (others) =>
-      others.find((other) => other !== robot && apart(other) < radius + CROWDED);
-    if (robot.role === "prey" && near(shown)) continue;
-    const [dx, dy] = near(prey)
-      ? place(near(prey), now).map((pixel, n) => [x, y][n] - pixel)
-      : [0, -1];
-    const side = Math.abs(dx) > Math.abs(dy) ? Math.sign(dx) : 0,
-      reach = radius + 8;
-    label(
-      pen,
-      robot.name,
-      x + side * reach,
-      y + (side ? 0 : Math.sign(dy) * (reach + 3)),
-      ["right", "center", "left"][side + 1],
-      INK,
-    );
-  }
+  // Room for what a lidar sees.
+  const margin_m = robots.some((robot) => robot.scans) && !layers.length ? 2 : 0.3;
+  if (bounds.isValid())
+    for (const [corner, side] of [[bounds.getSouthWest(), -1], [bounds.getNorthEast(), 1]])
+      bounds.extend([corner.lat + side * margin_m, corner.lng + side * margin_m]);
+  if (layers.length) bounds.extend(floor.getBounds());
+  map.invalidateSize();
+  if (bounds.isValid()) map.fitBounds(bounds, { padding: [6, 6], animate: false });
+  const elsewhere = bag.robots.filter((robot) => robot.track).length - robots.length;
+  byId("caption").textContent = !robots.length
+    ? "This bag holds no sound positions."
+    : `Frame: ${frame}.` + (elsewhere ? ` ${elsewhere} in other frames: pick one to see it.` : "");
 }
 
-function drawBelief(pen, at, scale, [[x_m, y_m], side_m, columns, levels]) {
-  pen.fillStyle = PREY;
-  [...levels].forEach((level, n) => {
-    const corner = at(x_m + (n % columns) * side_m, y_m + (Math.floor(n / columns) + 1) * side_m);
-    pen.globalAlpha = level / 25;
-    pen.fillRect(...corner, side_m * scale, side_m * scale);
+function arenaLayers({ cells, cell_m, obstacles, docks_m, geofence_m, keepout_m, ...arena }) {
+  const inset = (n) => outline([n * cell_m, n * cell_m], cells.map((all) => (all - n) * cell_m));
+  return [
+    keepout_m.length && boxes(keepout_m, "#f4c7c3"),
+    arena.map?.walls_m.length && boxes(arena.map.walls_m, WALL),
+    line(arena.map ? outline(...arena.map.corners_m) : inset(-1), INK, 2),
+    arena.has_edge && line(inset(1), `${PREY}77`, 1, { dashArray: "6 4" }),
+    geofence_m && line(outline(...geofence_m), NEEDS.safety, 1.5, { dashArray: "2 3" }),
+    ...docks_m.map((dock_m) => disc(dock_m, 0.12, NEEDS.basic, 0.5)),
+    ...obstacles.map(({ at_m, size_m, radius_m, mapped }) => {
+      const fill = [WALL, mapped ? 1 : 0.5];
+      if (!size_m) return disc(at_m, radius_m, ...fill);
+      return boxes([[...at_m, size_m[0] / 2, size_m[1] / 2]], ...fill);
+    }),
+  ].filter(Boolean);
+}
+
+/** Its pieces, which dropouts part. */
+function trail({ track }, from_s, to_s, move = (pose) => pose) {
+  const [first, last] = [Math.max(rowAt(track, from_s), 0), rowAt(track, Math.min(to_s, 1e12))];
+  const stride = Math.ceil((last - first + 1) / MAX_TRAIL_POINTS),
+    pieces = [[]];
+  for (let row = first; row <= last; row++) {
+    if ((row - first) % stride === 0 || track.last[row] || row === last)
+      pieces.at(-1).push(at(move([track.x_m[row], track.y_m[row], 0])));
+    if (track.last[row]) pieces.push([]);
+  }
+  return pieces.filter((piece) => piece.length);
+}
+
+/** None or one: its twin in the overlaid run, and what takes the twin's poses to this map. */
+function ghostOf(robot, view) {
+  const twin = twinOf(robot, view);
+  if (!twin?.track) return [];
+  const start = (one, bag) =>
+    poseAt(one, Math.max(startOf(bag), unpacked(one.track).time_s[0])) ?? [0, 0, 0];
+  const [to, from] = view.aligned
+    ? [start(robot, view.bag), start(twin, view.other)]
+    : [view.other, view.bag].map(({ origin_m }) => [...origin_m, 0]);
+  const [cos, sin] = [Math.cos(to[2] - from[2]), Math.sin(to[2] - from[2])];
+  const move = ([x_m, y_m, yaw]) => {
+    const [dx_m, dy_m] = [x_m - from[0], y_m - from[1]];
+    return [to[0] + cos * dx_m - sin * dy_m, to[1] + sin * dx_m + cos * dy_m, yaw + to[2] - from[2]];
+  };
+  return [[twin, move]];
+}
+
+/** Where its twin is at this moment, or null. */
+function ghostPose(robot, view) {
+  const [twin, move] = (robot.track && ghostOf(robot, view)[0]) ?? [];
+  const pose = twin && poseAt(twin, view.time_s + view.lead_s);
+  return pose ? move(pose) : null;
+}
+
+function drawMoment(view) {
+  const { bag, time_s } = view,
+    { frame, robots } = framed(view);
+  // Trails start with the hunt, since robots may have been carried to their starts.
+  const round = bag.rounds.findLast(([, start_s]) => start_s <= time_s);
+  const [from_s, to_s] = bag.rounds.length
+    ? (round?.slice(1) ?? [time_s, time_s])
+    : [view.from_s, view.to_s];
+  const belief = bag.beliefs.findLast(([at_s]) => from_s <= at_s && at_s <= time_s);
+  const detailed = robots.length > MAX_NAMED ? robots.filter((one) => one === view.robot) : robots;
+  const layers = [
+    ...(belief && time_s <= to_s ? beliefLayers(belief[1]) : []),
+    ...detailed.flatMap((robot) => [...scanLayers(robot, time_s), ...aimLayers(robot, time_s)]),
+    ...robots.flatMap((robot) => [
+      ...planLayers(robot, frame, time_s),
+      line(trail(robot, Math.min(time_s, to_s), to_s), robot.colour, 1.5, { opacity: 0.2 }),
+      line(trail(robot, from_s, Math.min(time_s, to_s)), robot.colour, robot === view.robot ? 3 : 1.5),
+      ...ghostLayers(robot, view, from_s, to_s),
+    ]),
+    ...robots.flatMap((robot) => bodyLayers(robot, view, detailed.includes(robot))),
+    ...pairLayers(robots, view),
+  ];
+  moving.clearLayers();
+  layers.forEach((layer) => moving.addLayer(layer));
+}
+
+function bodyLayers(robot, view, named) {
+  const pose = poseAt(robot, view.time_s);
+  if (!pose) return [];
+  const pixel_m = 2 ** -map.getZoom(),
+    radius = Math.max((robot.radius_m ?? 0) / pixel_m, 5);
+  const [, , doing, need = "none"] = spanAt(robot.spells, view.time_s) ?? [];
+  const label = robot === view.robot && robot.aims && doing ? doing.split(/[:(]/)[0] : "";
+  const crowded = (other) => {
+    const there = other !== robot && other.track && poseAt(other, view.time_s);
+    return there && Math.hypot(there[0] - pose[0], there[1] - pose[1]) < 32 * pixel_m;
+  };
+  const shown = robot === view.robot || (named && !view.bag.robots.some(crowded));
+  return [
+    need !== "none" && dot(pose, radius + 5, filled(needColour(need), 0.45)),
+    dot(pose, radius, filled(robot.colour)).on("mousedown", () => choose(robot)),
+    line([pose, ahead(pose, (radius + 5) * pixel_m)].map(at), INK, 1.5),
+    shown && tag(pose, label ? `${robot.name}: ${label}` : robot.name),
+  ].filter(Boolean);
+}
+
+function ghostLayers(robot, view, from_s, to_s) {
+  const pose = ghostPose(robot, view);
+  return ghostOf(robot, view).flatMap(([twin, move]) => {
+    const until_s = view.bag.rounds.length ? to_s + view.lead_s : Infinity;
+    const pieces = trail(twin, from_s + view.lead_s, until_s, move);
+    const dashed = line(pieces, robot.colour, 1.5, { dashArray: "5 5", kind: "overlay" });
+    return pose ? [dashed, ring(pose, 6, robot.colour)] : [dashed];
   });
-  pen.globalAlpha = 1;
 }
 
-function drawFloor(pen, at, xs, ys) {
-  const [left, bottom] = at(xs[0], ys[0]),
-    [right, top] = at(xs[1], ys[1]);
-  const count = (span) => (8 * span) / Math.max(xs[1] - xs[0], ys[1] - ys[0]);
-  pen.fillStyle = "#fafbfc";
-  pen.fillRect(left, top, right - left, bottom - top);
-  for (const x_m of ticks(...xs, count(xs[1] - xs[0]))) {
-    stroke(pen, [at(x_m, ys[0]), at(x_m, ys[1])], GRID);
-    label(pen, `${x_m} m`, at(x_m, 0)[0], bottom + 12, "center");
-  }
-  for (const y_m of ticks(...ys, count(ys[1] - ys[0]))) {
-    stroke(pen, [at(xs[0], y_m), at(xs[1], y_m)], GRID);
-    label(pen, y_m, left - 6, at(0, y_m)[1], "right");
-  }
+function scanLayers({ scans, colour }, time_s) {
+  const row = rowAt(scans, time_s);
+  if (row < 0 || time_s - scans.time_s[row] > MAX_SCAN_AGE_S) return [];
+  const beams = scans.ranges_cm.length / scans.time_s.length;
+  const [x_m, y_m, first, step] = scans.heads.subarray(4 * row);
+  const hits = [...scans.ranges_cm.subarray(row * beams, (row + 1) * beams)].flatMap((cm, n) => {
+    const hit = at(ahead([x_m, y_m, first + n * step], cm / 100));
+    return cm && hit.every(Number.isFinite) ? [hit] : [];
+  });
+  // Canvas draws no line of no length.
+  const dashes = hits.map(([y, x]) => [[y, x], [y, x + 2 ** -map.getZoom()]]);
+  return [line(dashes, colour, 2.5, { opacity: 0.7, smoothFactor: 0, kind: "scan" })];
 }
 
-function drawArena(pen, at, scale, arena) {
-  const { cells, cell_m, obstacles, docks_m, geofence_m, map } = arena;
-  const box = ([x0, y0], [x1, y1]) => [at(x0, y0), at(x1, y0), at(x1, y1), at(x0, y1), at(x0, y0)];
-  const inset = (n) =>
-    box(
-      [n * cell_m, n * cell_m],
-      cells.map((count) => (count - n) * cell_m),
-    );
-  for (const [boxes, colour] of [
-    [arena.keepout_m, "#f4c7c3"],
-    [map?.walls_m ?? [], "#8993a0"],
-  ]) {
-    pen.fillStyle = colour;
-    pen.beginPath();
-    for (const [x_m, y_m, half_x_m, half_y_m] of boxes)
-      pen.rect(...at(x_m - half_x_m, y_m + half_y_m), 2 * half_x_m * scale, 2 * half_y_m * scale);
-    pen.fill();
-  }
-  stroke(pen, map ? box(...map.corners_m) : inset(-1), INK, 2.5);
-  if (arena.has_edge) {
-    const [x, y] = at(cell_m, cell_m);
-    stroke(pen, inset(1), `${PREY}77`, 1, [6, 4]);
-    label(pen, "escape line", x + 2, y + 9, "left", `${PREY}aa`);
-  }
-  if (geofence_m) stroke(pen, box(...geofence_m), NEEDS.safety, 1.5, [2, 3]);
-  for (const dock_m of docks_m)
-    disc(pen, ...at(...dock_m), Math.max(0.12 * scale, 5), `${NEEDS.basic}77`);
-  for (const { at_m, size_m, radius_m, mapped } of obstacles) {
-    const [x, y] = at(...at_m),
-      [wide, deep] = (size_m ?? [0, 0]).map((side) => side * scale);
-    disc(pen, x, y, (radius_m ?? 0) * scale, mapped ? "#8993a0" : "#c5ccd4");
-    pen.fillRect(x - wide / 2, y - deep / 2, wide, deep);
-  }
+/** Where its tactic leads, and what it has seen move. */
+function aimLayers(robot, time_s) {
+  const { aims, seen_m, colour } = robot,
+    row = rowAt(aims, time_s);
+  const pose = poseAt(robot, time_s),
+    layers = [];
+  const [aim_m, spotted_m] = [
+    row < 0 ? [NaN] : [aims.x_m[row], aims.y_m[row]],
+    seen_m?.map((series) => valueAt(series, time_s)) ?? [NaN],
+  ];
+  if (pose && aim_m.every(Number.isFinite))
+    layers.push(line([pose, aim_m].map(at), colour, 1.5, { dashArray: "4 4", kind: "aim" }), ring(aim_m, 3, colour));
+  if (pose && spotted_m.every(Number.isFinite))
+    layers.push(line([pose, spotted_m].map(at), colour, 1, { dashArray: "1 3" }), disc(spotted_m, 0.22, colour, 0.25));
+  return layers;
 }
 
-function disc(pen, x, y, radius, colour) {
-  pen.fillStyle = colour;
-  pen.beginPath();
-  pen.arc(x, y, Math.abs(radius), 0, 2 * Math.PI);
-  pen.fill();
+function planLayers({ plans, goals }, frame, time_s) {
+  if (frame !== (plans?.frame ?? "map")) return [];
+  const goal = goals.findLast(({ start_s }) => start_s <= time_s),
+    row = rowAt(plans, time_s);
+  const layers = goal?.at_m
+    ? [ring(goal.at_m, 8, "#2f7d57"), tag(goal.at_m, `goal ${goal.number}`, { direction: "bottom", offset: [0, 4] })]
+    : [];
+  if (row < 0) return layers;
+  const size = plans.points_m.length / plans.time_s.length,
+    flat = plans.points_m.subarray(row * size, (row + 1) * size);
+  const points = Array.from({ length: size / 2 }, (_, n) => [flat[2 * n + 1], flat[2 * n]]);
+  return flat.every(Number.isFinite) ? [line(points, "#2f7d57", 2, { kind: "plan" }), ...layers] : layers;
+}
+
+function beliefLayers([[x_m, y_m], side_m, columns, levels]) {
+  const squares = Array.from({ length: 10 }, () => []);
+  [...levels].forEach((level, n) => {
+    const [column, row] = [(n % columns) + 0.5, Math.floor(n / columns) + 0.5];
+    squares[level].push([x_m + column * side_m, y_m + row * side_m, side_m / 2, side_m / 2]);
+  });
+  return squares.flatMap((rows, level) => (level && rows.length ? [boxes(rows, PREY, level / 25)] : []));
+}
+
+/** Round the moment of a robot's closest approach: it, and what it came close to. */
+function pairLayers(robots, { time_s, robot: chosen }) {
+  const near = robots.filter(({ closest }) => closest && Math.abs(closest.time_s - time_s) < PAIRED_S);
+  near.sort((a, b) => a.closest.distance_m - b.closest.distance_m);
+  const robot = near.includes(chosen) ? chosen : near[0];
+  if (!robot) return [];
+  const { to, distance_m } = robot.closest;
+  const pair = [robot, ...robots.filter(({ name }) => name === to)];
+  const poses = pair.map((one) => poseAt(one, time_s)).filter(Boolean);
+  if (!poses.length) return [];
+  const radius = Math.max((robot.radius_m ?? 0) * 2 ** map.getZoom(), 5) + 4;
+  const lowest = poses.reduce((a, b) => (a[1] < b[1] ? a : b));
+  const style = { className: "pair", direction: "bottom", offset: [0, radius] };
+  return [
+    ...poses.map((pose) => ring(pose, radius, NEEDS.safety)),
+    line(poses.map(at), NEEDS.safety, 2),
+    tag(lowest, `${robot.name} to ${to}: ${distance_m.toFixed(3)} m`, style),
+  ];
 }

@@ -1,191 +1,149 @@
-// The timeline and the plots. They share one time axis, one window and one cursor.
+// The timeline and the plots, drawn by uPlot. They share one window, one pointer and one playhead.
 
-const LEFT = 64,
-  RIGHT = 8,
-  AXIS = 18,
-  PLOT_HEIGHT = 100,
-  MAX_LANES = 16,
-  MAX_LINES = 8;
+const MAX_LANES = 16,
+  MAX_LINES = 8,
+  LANE = 16,
+  AXIS = { size: 24, stroke: SOFT, font: "11px system-ui", grid: { stroke: "#e8ebef", width: 1 } };
 
-/** Each is a title, a legend, a height, and `draw(pen, x, height, view)`. */
-function chartsOf(bag, chosen) {
+/** Each is a title, a height and its lines: a label, a series, and uPlot's options for it. */
+function chartsOf(view) {
+  const { bag, robot: chosen, lead_s } = view;
   const some = (most) => bag.robots.filter((robot, n) => n < most || robot === chosen);
   const ofEach = (name) =>
-    some(MAX_LINES).map((robot) => [robot.name, robot.colour, robot.series[name]]);
+    some(MAX_LINES).map(({ series, ...robot }) => ({ label: robot.name, series: series[name], stroke: robot.colour }));
+  const twin = twinOf(chosen, view);
   const commands = (unit) => [
-    ["wanted", "#c3cad3", chosen.series[`wanted_${unit}`], 5],
-    ["achieved", chosen.colour, chosen.series[`achieved_${unit}`]],
-    ["sent", INK, chosen.series[`sent_${unit}`], 1],
+    { label: "wanted", series: chosen.series[`wanted_${unit}`], stroke: "#c3cad3", width: 4 },
+    { label: "sent", series: chosen.series[`sent_${unit}`], stroke: INK, width: 1 },
+    { label: "achieved", series: chosen.series[`achieved_${unit}`], stroke: chosen.colour },
+    { label: "overlaid", series: twin?.series[`achieved_${unit}`], stroke: PREY, lead_s },
   ];
-  const efforts = Object.entries(chosen.efforts_nm).map(([name, values], n) => [
-    name,
-    COLOURS[n % COLOURS.length],
-    values,
-    1,
-  ]);
-  const gaps = ofEach("gap_m").some((line) => line[2]);
-  const percent = ofEach("charge").map(([name, colour, values]) => [
-    name,
-    colour,
-    values?.map((v) => v && 100 * v),
-  ]);
+  const efforts = Object.entries(chosen.efforts_nm).map(([label, series], n) => ({ label, series, stroke: colourOf(n), width: 1 }));
+  const edges = chosen.radius_m && chosen.series.gap_m;
   return [
-    lanes(
-      bag,
-      some(MAX_LANES).filter((robot) => robot.spells.length),
-    ),
-    plot(`Speed of ${chosen.name}, m/s`, commands("mps"), 0),
-    plot(`Turn rate of ${chosen.name}, rad/s`, commands("radps"), 0),
-    plot(
-      chosen.radius_m ? "Gap to the nearest thing, m" : "Distance to the nearest robot, m",
-      ofEach("gap_m"),
-      0,
-    ),
-    plot("Nearest lidar return, m", gaps && chosen.radius_m ? [] : ofEach("lidar_m"), 0),
-    plot("Encirclement, from 0 to 1", [["encirclement", PREY, bag.encirclement]], 0, 1),
-    plot("Height, m", ofEach("height_m"), 0),
-    plot(`Torque of ${chosen.name}, N m`, efforts, 0),
-    plot("Battery, %", percent),
+    lanes(bag, some(MAX_LANES).filter((robot) => robot.spells.length)),
+    plot(`Speed of ${chosen.name}, m/s`, commands("mps")),
+    plot(`Turn rate of ${chosen.name}, rad/s`, commands("radps")),
+    plot(edges ? "Gap to the nearest thing, m" : "Distance to the nearest robot, m", ofEach("gap_m")),
+    plot("Nearest lidar return, m", edges ? [] : ofEach("lidar_m")),
+    plot("Encirclement, from 0 to 1", [{ label: "encirclement", series: bag.encirclement, stroke: PREY }]),
+    plot("Height, m", ofEach("height_m")),
+    plot(`Torque of ${chosen.name}, N m`, efforts),
+    plot("Battery, from 0 to 1", ofEach("charge"), {}),
   ].filter(Boolean);
 }
 
+function plot(title, lines, y = { range: (_, low, high) => uPlot.rangeNum(Math.min(low, 0), Math.max(high, 0.01), 0.1, true) }) {
+  lines = lines.filter(({ series }) => series);
+  if (!lines.some(({ series }) => unpacked(series).values.some(Boolean))) return null;
+  const series = lines.map(({ series, lead_s = 0, ...style }) => ({
+    width: 1.5,
+    points: { show: false },
+    ...style,
+    read: (time_s) => valueAt(series, time_s + lead_s).toFixed(3).replace("NaN", "none"),
+  }));
+  return { title, height: 120, y, series, columns: uPlot.join(lines.map(columnsOf)) };
+}
+
+/** A null breaks the line. */
+function columnsOf({ series, lead_s = 0 }) {
+  const { time_s, values, last, fresh_s } = unpacked(series),
+    columns = [[], []];
+  const add = (at_s, value) => at_s > (columns[0].at(-1) ?? -Infinity) && columns[0].push(at_s) && columns[1].push(value);
+  time_s.forEach((at_s, row) => {
+    add(at_s - lead_s, Number.isFinite(values[row]) ? values[row] : null);
+    if (last[row]) add(at_s - lead_s + fresh_s / 2, null);
+  });
+  return columns;
+}
+
+/** A row for the hunts, and one for each robot's ruling need. */
 function lanes(bag, robots) {
   if (!robots.length && !bag.rounds.length) return null;
-  const needs = new Set(robots.flatMap((robot) => robot.spells.map((spell) => spell[2])));
-  const lane = robots.length > 8 ? 13 : 18;
-  const draw = (pen, x, _, { from_s, to_s }) => {
-    const bar = (row, start_s, end_s, colour) => {
-      if (end_s < from_s || start_s > to_s) return 0;
-      const left = x(Math.max(start_s, from_s)),
-        wide = Math.max(x(Math.min(end_s, to_s)) - left, 1.5);
-      pen.fillStyle = colour;
-      pen.fillRect(left, row * lane + 2, wide, lane - 3);
-      return wide;
-    };
-    for (const [text, start_s, end_s] of bag.rounds) {
-      const good = /: (captured|stayed up)$/.test(text);
-      if (bar(0, start_s, end_s, good ? "#2f7d57" : "#a85b00") > pen.measureText(text).width + 10) {
-        label(pen, text, x(Math.max(start_s, from_s)) + 5, lane / 2 + 1, "left", "#fff");
-      }
-    }
-    robots.forEach((robot, n) => {
-      label(pen, robot.name, LEFT - 6, (n + 1.5) * lane + 1, "right", INK);
-      // The lowest need goes on last, so that a brief one is never hidden.
-      for (const need of [...needs].sort((a, b) => rank(b) - rank(a))) {
-        for (const [start_s, end_s, its] of robot.spells)
-          if (its === need) bar(n + 1, start_s, end_s, needColour(need));
+  const rounds = bag.rounds.map(([text, ...span_s]) => [...span_s, text, text]);
+  const rows = [["", rounds], ...robots.map((robot) => [robot.name, robot.spells])];
+  const colour = (row, word) => (row ? needColour(word) : /: (captured|stayed up)$/.test(word) ? "#2f7d57" : "#a85b00");
+  // The lowest need goes on last, so that a brief one is never hidden.
+  const rank = ([, , , need]) => Object.keys(NEEDS).indexOf(need);
+  const ranked = rows.map(([, spans]) => [...spans].sort((a, b) => rank(b) - rank(a)));
+  const draw = (chart) => {
+    const { ctx, bbox } = chart,
+      x = (time_s) => clamp(chart.valToPos(time_s, "x", true), bbox.left, bbox.left + bbox.width);
+    ranked.forEach((spans, row) => {
+      for (const [start_s, end_s, , word] of spans) {
+        if (end_s < chart.scales.x.min || start_s > chart.scales.x.max) continue;
+        ctx.fillStyle = colour(row, word);
+        const wide = Math.max(x(end_s) - x(start_s), 1.5);
+        ctx.fillRect(x(start_s), chart.valToPos(row - 0.4, "y", true), wide, (0.8 * bbox.height) / rows.length);
       }
     });
   };
-  const rank = (need) => (need === "silent" ? -1 : Object.keys(NEEDS).indexOf(need));
-  const legend = [...needs]
-    .sort((a, b) => rank(a) - rank(b))
-    .map((need) => [need, needColour(need)]);
-  return { title: "Ruling need", legend, height: (robots.length + 1) * lane + 2, draw };
-}
-
-/** A line is a name, a colour, its values and perhaps a width. The axis takes in `included`. */
-function plot(title, lines, ...included) {
-  lines = lines.filter((line) => line[2]);
-  if (!lines.some((line) => line[2].some(Boolean))) return null;
-  const draw = (pen, x, height, { bag, from_s, to_s }) => {
-    const first = frameAt(bag, from_s),
-      shown = lines.map((line) => line[2].slice(first, frameAt(bag, to_s) + 1));
-    let [low, high] = extent([...shown, included]);
-    if (high - low < 1e-3) [low, high] = [low - 0.5, high + 0.5];
-    const y = (value) => 6 + (height - 9) * (1 - (value - low) / (high - low));
-    for (const tick of ticks(low, high, 4)) {
-      stroke(
-        pen,
-        [
-          [x(from_s), y(tick)],
-          [x(to_s), y(tick)],
-        ],
-        GRID,
-      );
-      label(pen, tick, LEFT - 6, y(tick), "right");
-    }
-    // More than a low and a high for each pixel would only be slower to draw.
-    const stride = Math.ceil(shown[0].length / (x(to_s) - x(from_s)));
-    lines.forEach(([, colour, , width = 1.5], n) => {
-      const points = [];
-      for (let k = 0; k < shown[n].length; k += Math.max(stride, 1)) {
-        const values = shown[n].slice(k, k + stride).filter((value) => value !== null);
-        const across = Math.max(x((first + k) * bag.step_s), LEFT);
-        const ends = values.length > 2 ? extent([values]) : values;
-        points.push(...(values.length ? ends.map((value) => [across, y(value)]) : [null]));
-      }
-      stroke(pen, points, colour, stride > 2 ? 1 : width);
-    });
+  const needs = new Set(robots.flatMap((robot) => robot.spells.map((spell) => spell[3])));
+  return {
+    title: "Ruling need",
+    keys: [...needs].map((need) => key(`${need} `, needColour(need))),
+    height: rows.length * LANE + AXIS.size + 8,
+    y: { range: [-0.5, rows.length - 0.5], dir: -1 },
+    axis: { splits: () => rows.map((_, n) => n), values: () => rows.map(([name]) => name), grid: { show: false } },
+    series: rows.map(([name, spans]) => ({
+      label: name || "round",
+      paths: () => null,
+      points: { show: false },
+      read: (time_s) => spanAt(spans, time_s)?.[3] ?? "none",
+    })),
+    columns: [[0, bag.duration_s], ...rows.map(() => [0, 0])],
+    hooks: { draw: [draw] },
   };
-  return { title, legend: lines.length > 1 ? lines : [], height: PLOT_HEIGHT, draw };
 }
 
-/** Returns the figure, `draw` for a new window, and `point` for a new time or a drag. */
-function mount(chart, view, seek, zoom) {
-  const canvas = element("canvas"),
-    still = element("canvas");
-  const keys = chart.legend.map(([name, colour]) => key(name, colour));
-  const figure = element(
-    "figure",
-    {},
-    element("figcaption", {}, element("b", {}, chart.title), ...keys),
-    canvas,
-  );
-  canvas.style.height = `${chart.height + AXIS}px`;
-  let wide = 1,
-    drag = null;
-  const x = (time_s) => LEFT + (wide * (time_s - view.from_s)) / (view.to_s - view.from_s);
-  const timeOf = ({ offsetX }) =>
-    view.from_s + clamp((offsetX - LEFT) / wide, 0, 1) * (view.to_s - view.from_s);
-
-  function draw() {
-    const { pen, width } = fresh(canvas);
-    wide = width - LEFT - RIGHT;
-    for (const tick of ticks(view.from_s, view.to_s, wide / 80)) {
-      stroke(
-        pen,
-        [
-          [x(tick), 0],
-          [x(tick), chart.height],
-        ],
-        GRID,
-      );
-      label(pen, `${tick} s`, Math.min(x(tick), width - 18), chart.height + AXIS / 2, "center");
-    }
-    chart.draw(pen, x, chart.height, view);
-    Object.assign(still, { width: canvas.width, height: canvas.height });
-    if (canvas.width) still.getContext("2d").drawImage(canvas, 0, 0);
-  }
-
-  function point() {
-    const { pen, width, height } = fresh(canvas);
-    if (still.width) pen.drawImage(still, 0, 0, width, height);
-    pen.fillStyle = "#4a90d933";
-    if (drag) pen.fillRect(x(drag[0]), 0, x(drag[1]) - x(drag[0]), chart.height);
-    stroke(
-      pen,
-      [
-        [x(view.time_s), 0],
-        [x(view.time_s), chart.height],
+/** Its legend reads the values under the pointer, or else at the playhead. */
+function mount({ title, keys = [], height, y, axis, series, columns, hooks }, view, seek, zoom) {
+  const figure = element("figure", {}, element("b", {}, `${title} `), element("span", { className: "hint" }, ...keys));
+  byId("plots").append(figure);
+  const pointed_s = (chart) => (chart.cursor.left >= 0 ? chart.posToVal(chart.cursor.left, "x") : view.time_s);
+  const reads = [(time_s) => `${time_s.toFixed(2)} s`, ...series.map(({ read }) => read)];
+  const readOut = (chart) =>
+    figure.querySelectorAll(".u-value").forEach((cell, n) => (cell.textContent = reads[n](pointed_s(chart))));
+  let dragged = false;
+  const onSelect = (chart) => {
+    const { left, width } = chart.select;
+    if (width < 5) return;
+    const window_s = [left, left + width].map((pixel) => chart.posToVal(pixel, "x"));
+    dragged = true;
+    for (const other of charts) other.chart.setSelect({ width: 0, height: 0 }, false);
+    zoom(...window_s);
+  };
+  const chart = new uPlot(
+    {
+      width: figure.clientWidth,
+      height,
+      padding: [6, 14, 0, 0],
+      scales: { x: { time: false, range: () => [view.from_s, view.to_s] }, y },
+      axes: [
+        { ...AXIS, ticks: { size: 3 }, gap: 3, values: (_, ticks) => ticks.map((s) => `${+s.toFixed(3)} s`) },
+        { ...AXIS, ticks: { size: 3 }, size: 56, space: 20, ...axis },
       ],
-      INK,
-      1.5,
-    );
-  }
-
-  canvas.onpointerdown = (event) => {
-    canvas.setPointerCapture(event.pointerId);
-    drag = [timeOf(event), timeOf(event)];
+      series: [{ label: "at" }, ...series],
+      cursor: { y: false, points: { show: false }, sync: { key: "time" }, drag: { setScale: false }, bind: { dblclick: () => null } },
+      hooks: { setCursor: [readOut], setLegend: [readOut], setSelect: [onSelect], ...hooks },
+    },
+    columns,
+    figure,
+  );
+  const playhead = chart.over.appendChild(element("div", { className: "playhead" }));
+  chart.over.addEventListener("mousedown", () => (dragged = false));
+  chart.over.onclick = ({ clientX }) =>
+    dragged || seek(chart.posToVal(clientX - chart.over.getBoundingClientRect().left, "x"));
+  chart.over.ondblclick = () => zoom(0, view.bag.duration_s);
+  return {
+    chart,
+    draw() {
+      if (chart.width !== figure.clientWidth) chart.setSize({ width: figure.clientWidth, height });
+      chart.setScale("x", { min: view.from_s, max: view.to_s });
+    },
+    point() {
+      playhead.style.left = `${(100 * (view.time_s - view.from_s)) / (view.to_s - view.from_s)}%`;
+      readOut(chart);
+    },
   };
-  canvas.onpointermove = (event) => drag && ((drag[1] = timeOf(event)), point());
-  canvas.onpointercancel = () => (drag = null);
-  canvas.onpointerup = () => {
-    const [from_s, to_s] = (drag ?? [view.time_s, view.time_s]).sort((a, b) => a - b);
-    drag = null;
-    if (x(to_s) - x(from_s) > 5) zoom(from_s, to_s);
-    else seek(from_s);
-  };
-  canvas.ondblclick = () => zoom(0, view.bag.duration_s);
-  return { figure, draw, point };
 }

@@ -12,7 +12,6 @@ import lz4.frame
 import numpy as np
 import zstandard
 from numpy.typing import NDArray
-from rosbags.typesys.msg import normalize_msgtype
 
 Ints = NDArray[np.int64]
 Buffer = bytes | bytearray
@@ -78,7 +77,7 @@ class Contents:
     def index(self, topic: str, type_name: str, encoding: str, definition: str) -> int:
         """The same for every file of a split bag."""
         if type_name.count("/") == 1:
-            type_name = normalize_msgtype(type_name)
+            type_name = type_name.replace("/", "/msg/")
         channel = Channel(topic, type_name, encoding, definition)
         if channel not in self._indices:
             self._indices[channel] = len(self.channels)

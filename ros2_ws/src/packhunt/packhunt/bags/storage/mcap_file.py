@@ -22,7 +22,6 @@ from packhunt.bags.storage.base import (
     Buffer,
     Contents,
     Damage,
-    Ints,
     numbers_at,
     take,
     unpack,
@@ -51,7 +50,8 @@ class McapFile:
         self._promised = self._read = self._bad_chunks = 0
         self._data = bytearray()
         self._offsets: list[int] = []
-        self._skipped: list[tuple[int, Ints]] = []
+        self._skipped: list[tuple[int, int, int]] = []
+        """For each: how many were kept before it, its channel and its time."""
 
     def batches(self) -> Iterator[Batch]:
         if self._stream.seekable():
@@ -128,19 +128,19 @@ class McapFile:
 
     def _pick_from_chunk(self, index: records.ChunkIndex) -> None:
         """Read only the wanted messages, and count the others from the index."""
-        stream, began, offsets = self._stream, self._stream.tell(), []
+        stream, began, entries = self._stream, self._stream.tell(), []
         for id_, offset in index.message_index_offsets.items():
             stream.seek(offset + RECORD.size + 2)
             listed = take(stream, int.from_bytes(take(stream, 4), "little"))
-            entries, channel = np.frombuffer(listed, "<i8").reshape(-1, 2), self._indices[id_]
-            if self._contents.wanted[channel]:
-                offsets += entries[:, 1].tolist()
-            else:
-                self._skipped.append((channel, entries[:, 0]))
+            channel = int(self._indices[id_])
+            entries += [(at, channel, ns) for ns, at in struct.iter_unpack("<qq", listed)]
         stream.seek(began)
         chunk = unpacking(stream, index.compression)
         try:
-            for offset in sorted(offsets):
+            for offset, channel, time_ns in sorted(entries):
+                if not self._contents.wanted[channel]:
+                    self._skipped.append((len(self._offsets), channel, time_ns))
+                    continue
                 chunk.seek(offset + began * (chunk is stream))
                 head = take(chunk, RECORD.size)
                 self._walk(head + take(chunk, RECORD.unpack(head)[1]))
@@ -187,11 +187,11 @@ class McapFile:
         channels, at = channels[channels >= 0], at[channels >= 0]
         ends = at + RECORD.size + numbers_at(data, "<i8", at + LENGTH_AT)
         times_ns = numbers_at(data, "<i8", at + LOG_TIME_AT)
-        parts = [np.array([channels, times_ns, at + PAYLOAD_AT, ends])]
-        for channel, times_ns in self._skipped:
-            parts.append(np.zeros((4, len(times_ns)), np.int64))
-            parts[-1][0], parts[-1][1] = channel, times_ns
-        channels, times_ns, starts, ends = np.hstack(parts)
+        table = np.array([channels, times_ns, at + PAYLOAD_AT, ends])
+        if self._skipped:
+            skipped = np.array([(*one, 0, 0) for one in self._skipped]).T
+            table = np.insert(table, skipped[0].clip(max=len(at)), skipped[1:], axis=1)
+        channels, times_ns, starts, ends = table
         self._data, self._offsets, self._skipped = bytearray(), [], []
         self._read += len(channels)
         return Batch(channels, times_ns, starts, ends, data)
