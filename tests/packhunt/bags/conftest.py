@@ -55,6 +55,10 @@ def build(store, type_name, fields):
     return make((Nodetype.NAME, type_name), "")
 
 
+def part(kind, fields):
+    return build(store_for("mcap"), kind.replace("/", "/msg/"), fields)
+
+
 class Script(list):
     """Messages to be, as topic, type, seconds and fields."""
 
@@ -66,13 +70,32 @@ class Script(list):
     def json(self, topic, time_s, message):
         self.add(topic, "std_msgs/String", time_s, {"data": encode(message)})
 
-    def odom(self, topic, time_s, pose, twist=(0, 0), **more):
+    def odom(self, topic, time_s, pose, twist=(0, 0), child="", **more):
         fields = _posed("pose.pose", pose) | _moving("twist.twist.", twist)
-        self.add(topic, "nav_msgs/Odometry", time_s, fields | {"header.frame_id": "odom"}, **more)
+        frames = {"header.frame_id": "odom", "child_frame_id": child}
+        self.add(topic, "nav_msgs/Odometry", time_s, fields | frames, **more)
 
     def pose(self, topic, time_s, pose, frame="map"):
         fields = _posed("pose", pose) | {"header.frame_id": frame}
         self.add(topic, "geometry_msgs/PoseStamped", time_s, fields)
+
+    def tf(self, time_s, *links, topic="/tf"):
+        """Each link is a parent, a child and a pose."""
+        sec, nanosec = divmod(round(time_s * 1e9), 10**9)
+        transforms = [
+            part(
+                "geometry_msgs/TransformStamped",
+                {"header.frame_id": parent, "child_frame_id": child}
+                | {"header.stamp.sec": sec, "header.stamp.nanosec": nanosec}
+                | _posed("transform", pose, "translation", "rotation"),
+            )
+            for parent, child, pose in links
+        ]
+        self.add(topic, "tf2_msgs/TFMessage", time_s, {"transforms": transforms})
+
+    def plan(self, time_s, points_m):
+        poses = [part("geometry_msgs/PoseStamped", _posed("pose", (*at_m, 0))) for at_m in points_m]
+        self.add("/plan", "nav_msgs/Path", time_s, {"header.frame_id": "map", "poses": poses})
 
     def command(self, topic, time_s, twist, frame=None):
         """Stamped only if it has a frame."""
@@ -101,9 +124,9 @@ class Script(list):
         return path
 
 
-def _posed(prefix, pose):
+def _posed(prefix, pose, at="position", turn="orientation"):
     x_m, y_m, yaw_rad = pose
-    paths = "position.x", "position.y", "orientation.z", "orientation.w"
+    paths = f"{at}.x", f"{at}.y", f"{turn}.z", f"{turn}.w"
     values = x_m, y_m, math.sin(yaw_rad / 2), math.cos(yaw_rad / 2)
     return {f"{prefix}.{path}": value for path, value in zip(paths, values, strict=True)}
 
@@ -149,6 +172,54 @@ def _writer(path, form, manifest, options):
 @pytest.fixture
 def script():
     return Script()
+
+
+@pytest.fixture
+def summarise(script, tmp_path):
+    from packhunt.bags.analysis import analyse
+
+    return lambda **options: analyse(script.save(tmp_path / "bag.mcap", **options)).summary
+
+
+@pytest.fixture
+def nav2_run(script):
+    """Along x at 0.2 m/s to a goal 3 m off, in a map whose origin is 1 m behind odom's.
+
+    The collision monitor stops it from 5 s to 8 s. A second goal is aborted.
+    """
+
+    def status(time_s, *codes):
+        goals = [
+            part(
+                "action_msgs/GoalStatus",
+                {"goal_info.goal_id.uuid": np.full(16, n, "u1"), "status": code},
+            )
+            for n, code in enumerate(codes)
+        ]
+        topic = "/navigate_to_pose/_action/status"
+        script.add(topic, "action_msgs/GoalStatusArray", time_s, {"status_list": goals})
+
+    grid = {"info.resolution": 0.5, "info.width": 12, "info.height": 4, "header.frame_id": "map"}
+    grid |= {"info.origin.position.y": -1, "data": np.repeat(np.array([100, 0, 0, -1], "i1"), 12)}
+    script.add("/map", "nav_msgs/OccupancyGrid", 0, grid)
+    script.tf(0, ("base_link", "laser", (0.1, 0, math.pi / 2)), topic="/tf_static")
+    scan = {"ranges": np.array([0.5, math.inf], "f4"), "range_max": 9, "header.frame_id": "laser"}
+    for time_s in (np.arange(221) / 10).tolist():
+        x_m = 0.2 * (min(time_s, 5) + min(max(time_s - 8, 0), 10))
+        wanted_mps, stopped = 0.2 * (time_s < 18), 5 <= time_s < 8
+        script.tf(time_s, ("map", "odom", (1, 0, 0)), ("odom", "base_link", (x_m, 0, 0)))
+        script.odom("/odom", time_s, (x_m, 0, 0), (wanted_mps * (not stopped), 0), "base_link")
+        script.add("/scan", "sensor_msgs/LaserScan", time_s, scan)
+        for topic in ("/cmd_vel_nav", "/cmd_vel_smoothed"):
+            script.command(topic, time_s, (wanted_mps, 0))
+        if not 6 < time_s < 8:  # It falls silent once it has stopped the robot.
+            script.command("/cmd_vel", time_s, (wanted_mps * (not stopped), 0))
+        if time_s % 2 == 0:
+            script.plan(time_s, np.linspace((1 + x_m, 0.1), (4 if time_s < 20 else 1, 0.1), 60))
+    for time_s, *codes in ((0, 2), (18, 4), (20, 4, 2), (21, 4, 6)):
+        status(time_s, *codes)
+    script.sort(key=lambda message: message[2])
+    return script
 
 
 @pytest.fixture(scope="session")

@@ -2,9 +2,11 @@
 
 import csv
 import json
+import math
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
@@ -64,6 +66,8 @@ def test_the_summary_and_at_answer_in_words(bag, hunted):
         ("one.mcap --html two", "not a plain file"),
         ("one.mcap --csv notes.mcap", "cannot write"),
         ("one.mcap --replay pursuit --html a.html", "--json alone"),
+        ("two --tum two", "would change a bag"),
+        ("two one.mcap --tum a.tum", "give a folder"),
         ("one.mcap --replay pursuit", "one.mcap"),
     ],
 )
@@ -76,6 +80,24 @@ def test_bad_input_gets_one_message_and_changes_nothing(bag, tmp_path, line, adv
     assert (result.exit_code, result.stdout, len(result.stderr.splitlines())) == (2, "", 1)
     assert advice in result.stderr
     assert {file: file.read_bytes() for file in tmp_path.rglob("*.*")} == before
+
+
+def test_tracks_are_written_for_evo_under_safe_names(bag, script, tmp_path):
+    script.pose("/../up/pose", 1, (1, 2, 1))
+    script.save(tmp_path / "odd.mcap")
+    bag("odd.mcap --tum out")
+    names = {"robot.tum", "robot.odom.tum", "up.tum", "up.up_pose.tum"}
+    assert {file.name for file in (tmp_path / "out").iterdir()} == names
+    bag("one.mcap --tum one.tum")
+    last = 2, math.sin(0.2), 1 - math.cos(0.2), 0, 0, 0, math.sin(0.1), math.cos(0.1)
+    assert np.loadtxt(tmp_path / "one.tum")[-1] == pytest.approx(last, abs=1e-6)
+
+
+def test_a_plain_summary_is_the_same_without_the_slow_imports(bag):
+    slow = "typer=None, rich=None, pydantic=None, numba=None, rosbags=None"
+    program = f"import sys; sys.modules.update({slow}); from packhunt.cli import main; main()"
+    said = subprocess.check_output([sys.executable, "-c", program, "bag", "two"], text=True)
+    assert said == bag("two").stdout
 
 
 def test_names_like_formulas_markup_and_escapes_stay_text(bag, script, tmp_path):

@@ -16,6 +16,7 @@ from rosbags.typesys import Stores, get_typestore
 from packhunt.bags import recording
 from packhunt.bags.analysis import analyse
 from packhunt.bags.columns import extract
+from packhunt.bags.definitions import ARRAY, NAME, SEQUENCE, types_of
 from packhunt.bags.reader import Bag
 from packhunt.bags.storage import mcap_file, sqlite_file, sqlite_pages
 from packhunt.bags.storage.base import Batch, Channel, Contents
@@ -195,6 +196,22 @@ def test_a_bag_past_the_limit_is_refused(script, tmp_path, monkeypatch):
         analyse(script.circle(seconds=1).save(tmp_path / "bag.mcap"))
 
 
+def test_definitions_are_read_as_rosbags_reads_them():
+    for name, (_, fields) in JAZZY.fielddefs.items():
+        ours = types_of(name, "cdr", JAZZY.generate_msgdef(name, ros_version=2)[0])[name][1]
+        # Bounds change nothing on the wire.
+        assert unbounded(ours) == unbounded(fields), name
+
+
+def unbounded(fields):
+    def plain(kind, detail):
+        if kind in (ARRAY, SEQUENCE):
+            return plain(*detail[0]), detail[1] * (kind == ARRAY)
+        return detail if kind == NAME else detail[0]
+
+    return [(name, plain(*node)) for name, node in fields]
+
+
 JAZZY = get_typestore(Stores.ROS2_JAZZY)
 NAMES = st.text("abcé_", max_size=9)
 JOINT_STATES = st.tuples(
@@ -220,3 +237,23 @@ def test_columns_are_what_rosbags_wrote_at_any_alignment_and_byte_order(states):
         assert found["header.stamp.sec"][row] == -len(names)
         assert found["header.frame_id"].each()[row].decode() == frame
         assert [texts.each()[row].decode() for texts in found["name"][: len(names)]] == names
+
+
+@settings(max_examples=25, derandomize=True)
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["a", "a", "a", "a_long_name"]), max_size=30),
+        min_size=1,
+        max_size=4,
+    )
+)
+def test_lists_of_messages_are_found_whether_or_not_their_lengths_repeat(lists):
+    types, kind, rows = JAZZY.types, "diagnostic_msgs/msg/DiagnosticStatus", []
+    for keys in lists:
+        values = [types["diagnostic_msgs/msg/KeyValue"](key, str(n)) for n, key in enumerate(keys)]
+        rows.append((0, 0, bytes(JAZZY.serialize_cdr(types[kind](0, "", "", "", values), kind))))
+    batch = Batch.of(rows)
+    found, fits = extract(Channel("/d", kind, "cdr"), ["values.key"], batch.data, *batch[2:4])
+    assert fits.all() and found["values"].counts.tolist() == list(map(len, lists))
+    keys = [key.decode() for key in found["values"].fields["key"].each()]
+    assert keys == [key for keys in lists for key in keys]

@@ -6,13 +6,6 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from packhunt.bags.analysis import analyse
-
-
-@pytest.fixture
-def summarise(script, tmp_path):
-    return lambda: analyse(script.save(tmp_path / "bag.mcap")).summary
-
 
 def ticks(seconds, rate_hz=20):
     return (np.arange(round(seconds * rate_hz) + 1) / rate_hz).tolist()

@@ -1,9 +1,12 @@
 """Other people's recordings, against the figures in their README."""
 
+import numpy as np
 import pytest
 from pytest import approx
+from rosbags import rosbag2
 
 from packhunt.bags.analysis import analyse
+from packhunt.bags.reader import Bag
 
 SPLIT = dict(AAA=804, BBB=742, CCC=742, DDD=753, EEE=804, FFF=772, GGG=731, HHH=726)  # noqa: C408
 TALKER = {"/topic": 10, "/rosout": 10, "/parameter_events": 0}
@@ -48,6 +51,47 @@ def test_the_real_turtlebot_gives_its_reference_figures(samples):
     assert battery.charge_used < 0.9777 - 0.9444 and battery.energy_wh is None
     # Its stamps are 0.77 s ahead, and one reading claims 144 rad/s. Neither may show.
     assert commands.response_s < 0.3 and commands.turn_error_radps < 0.1
+
+
+def rewritten(messages, folder, storage):
+    """Sorted by time, as by `ros2 bag convert`, and with no definitions, as by Humble."""
+    with rosbag2.Writer(folder, version=8, storage_plugin=rosbag2.StoragePlugin[storage]) as bag:
+        ends = {}
+        for message in messages:
+            if message.topic not in ends:
+                more = {"msgdef": " ", "rihs01": "RIHS01_" + "0" * 64}
+                ends[message.topic] = bag.add_connection(*message.channel[:2], **more)
+            bag.write(ends[message.topic], message.time_ns, message.data)
+    return folder
+
+
+@pytest.mark.parametrize("storage", [None, "MCAP", "SQLITE3"])
+@pytest.mark.parametrize(
+    ("name", "paths_m", "told"),
+    [
+        ("clock_steps_back", [6], "clock was set back 5.0 s"),
+        ("two_odometry_publishers", [None], "/odom goes to and fro"),
+        ("one_robot_two_odometries", [3], ""),
+        ("lost_body_at_origin", [3, 3], "closest approach: 2.000 m"),
+        ("only_tf", [3], ""),
+        ("turtlesim_without_definitions", [4], ""),
+    ],
+)
+def test_each_case_gives_what_happened(samples, tmp_path, storage, name, paths_m, told):
+    bag = samples.parent / "cases/bags" / name
+    bag = rewritten(Bag(bag).messages(), tmp_path / "bag", storage) if storage else bag
+    summary = analyse(bag).summary
+    assert [robot.path_m for robot in summary.robots.values()] == approx(paths_m, abs=1e-4)
+    said = " ".join(finding.text for finding in summary.findings)
+    assert (told in said if told else not said) and not summary.partial
+
+
+def test_the_real_turtlebots_tf_alone_gives_the_path_of_its_odometry(samples, tmp_path):
+    messages = Bag(samples / "turtlebot3-real").messages({"/tf", "/tf_static"})
+    (robot,) = analyse(rewritten(messages, tmp_path / "tf", "MCAP")).summary.robots.values()
+    assert robot.path_m == approx(4.459, abs=5e-4)
+    assert robot.max_speed_mps == approx(0.12, abs=0.01)
+    assert np.allclose(robot.end_m, (-0.493, -0.255), atol=5e-4)
 
 
 def test_a_log_that_cannot_be_decoded_is_counted_and_named(samples):

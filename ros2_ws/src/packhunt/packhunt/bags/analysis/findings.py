@@ -153,7 +153,8 @@ def _of_navigation(name: str, robot: Robot, summary: Summary) -> Iterator[Findin
         where = " at ({:.2f}, {:.2f})".format(*goal.at_m) if goal.at_m else ""
         arrived = goal.outcome in ("succeeded", "reached")
         left = f", {goal.left_m:.2f} m from it" if goal.left_m is not None and not arrived else ""
-        text = f"{name}'s goal {goal.number}{where}: {goal.outcome} after {goal.duration_s:.1f} s{left}."
+        ending = f"{goal.outcome} after {goal.duration_s:.1f} s{left}"
+        text = f"{name}'s goal {goal.number}{where}: {ending}."
         failed = goal.outcome in ("aborted", "not reached")
         yield Finding(goal.start_s + goal.duration_s, "warning" if failed else "note", name, text)
     # Between hunts, robots are stood at their starts.

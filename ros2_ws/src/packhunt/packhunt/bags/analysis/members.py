@@ -82,9 +82,10 @@ def find_robots(recording: Recording, estimates: list[Estimate]) -> list[Member]
 
     is_ours = bool(members)
     for one in estimates:
-        if (space := _home(one, segments_of(one.topic), members)) is not None:
-            if space in members or not (is_ours and one.is_from_tf):
-                member_at(space).estimates.append(one)
+        space = _home(one, segments_of(one.topic), members)
+        # A manifest has named the robots, whose frames may have a namespace that it leaves out.
+        if space is not None and (space in members or not (is_ours and one.is_from_tf)):
+            member_at(space).estimates.append(one)
     others = [topic for kind in OTHER_KINDS for topic in recording.of_kind(kind)]
     merged = {} if is_ours else _merge(members, [segments_of(topic) for topic in others])
     candidates: dict[tuple[Segments, str], list[Topic]] = defaultdict(list)

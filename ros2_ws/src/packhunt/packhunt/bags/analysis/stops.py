@@ -8,10 +8,10 @@ import numpy as np
 from packhunt.bags.analysis.figures import Cause, Override, Stop
 from packhunt.bags.analysis.motion import Motion
 from packhunt.bags.analysis.needs import Spell
-from packhunt.bags.analysis.series import FRESH_S, runs
+from packhunt.bags.analysis.series import FRESH_S, INSTANT_S, runs
 
 STILL_MPS, STILL_RADPS = 0.015, 0.1
-MIN_STOP_S = 0.5
+MIN_STOP_S, MAX_PERIOD_S = 0.5, 0.1
 # What stops a robot comes a little before it is still, so it is looked for just after.
 SETTLED_S = 0.25
 
@@ -26,7 +26,10 @@ def stops(
     still = is_still(achieved.speed_mps.values, achieved.turn_radps.values)
     unheard = np.cumsum(np.diff(time_s, prepend=time_s[0]) > FRESH_S, dtype=np.int32)
     firsts, afters = runs(still, unheard)
-    long = still[firsts] & (time_s[afters - 1] - time_s[firsts] >= MIN_STOP_S)
+    # Ten readings at 20 Hz are half a second, though the last is only 0.45 s after the first.
+    spans_s = time_s[afters - 1] - time_s[firsts]
+    periods_s = np.minimum(spans_s / np.maximum(afters - firsts - 1, 1), MAX_PERIOD_S)
+    long = still[firsts] & (spans_s + periods_s >= MIN_STOP_S - INSTANT_S)
     found: list[Stop] = []
     for first, after in zip(firsts[long], afters[long], strict=True):
         start_s, end_s = time_s[[first, after - 1]].tolist()
