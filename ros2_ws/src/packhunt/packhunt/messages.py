@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, GetPydanticSchema, PlainSerializer
 from pydantic_core.core_schema import no_info_after_validator_function as then
 
+from falcon_pkg.game import Outcome
 from packhunt.core.messages import Arming, Message, Report
 from packhunt.readings import ORIGIN, Floats, Point, Pose
 
@@ -51,6 +52,17 @@ class Goal(Message):
     """For a policy from outside: its lidar's, as shares of the range."""
 
 
+@dataclass(frozen=True)
+class Score:
+    """As a hunt ended."""
+
+    number: int
+    outcome: Outcome
+    duration_s: float
+    tally: dict[Outcome, int]
+    """Of that hunt and all before it."""
+
+
 @dataclass(slots=True)
 class HuntState(Message):
     """The referee to everyone, on /hunt."""
@@ -71,6 +83,10 @@ class HuntState(Message):
     """None in simulation."""
     placed_at: tuple[Pose | None, ...] = ()
     """While they are being placed: where each robot is stood."""
+    clock_s: float = 0.0
+    """How long this hunt has run, less any emergency stop of the whole pack."""
+    score: Score | None = None
+    """Of the last hunt to have ended."""
 
     def without(self, robot: int) -> "HuntState":
         """With nothing of where that one is."""

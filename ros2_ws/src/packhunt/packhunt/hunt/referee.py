@@ -7,7 +7,7 @@ from falcon_pkg.game import Outcome
 from packhunt.core.messages import Arming, Search
 from packhunt.hunt.capture import Disc
 from packhunt.hunt.results import HuntResult
-from packhunt.messages import HuntState, Incident, Truth
+from packhunt.messages import HuntState, Incident, Score, Truth
 from packhunt.readings import Point, Pose
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.team.neighbours import Neighbours
@@ -43,6 +43,7 @@ class Referee:
         self._contacts_before = self._late_before = 0
         self._outcomes: list[Outcome] = []
         self._result = HuntResult(number=0)
+        self._held = False
 
     @property
     def status(self) -> str:
@@ -66,8 +67,11 @@ class Referee:
     def on_truth(self, truth: Truth, arming: Arming | None = None) -> HuntResult | None:
         """Call with every tick's truth. Returns a hunt's result when the next is due."""
         now_s, pace = truth.time_s, 1.0 if arming is None else arming.share * (not arming.paused)
-        self._driven_s += pace * (now_s - self.state.time_s)  # Slowed robots get more time.
-        was = self.state
+        was, self._held = self.state, self._is_held(now_s)
+        if self._held:
+            self._began_s += now_s - was.time_s
+        else:
+            self._driven_s += pace * (now_s - was.time_s)  # Slowed robots get more time.
         self.state = state = HuntState(
             now_s,
             was.number,
@@ -77,6 +81,8 @@ class Referee:
             was.epoch_s,
             was.starts_m,
             arming=arming,
+            clock_s=was.clock_s,
+            score=was.score,
         )
         for incident in truth.incidents[: MOST_INCIDENTS - len(self._result.incidents)]:
             self._result.incidents.append(self._explained(incident))
@@ -103,6 +109,16 @@ class Referee:
             self._judge(truth)
         due_s = self._began_s + self._schedule_s if self._schedule_s else self._ended_s + HALT_S
         return self._close(truth) if state.phase == "over" and now_s > due_s - 1e-6 else None
+
+    def _is_held(self, now_s: float) -> bool:
+        """From an emergency stop of every predator that is heard, until one may drive again."""
+        heard = False
+        for index in self._predators:
+            if report := self._neighbours.latest(index, now_s):
+                if not report.emergency_stop and (report.armed or not self._held):
+                    return False
+                heard = True
+        return heard
 
     def _starts_m(self, hunt: int) -> tuple[Point, ...]:
         if not self._scenario.drive_back:
@@ -149,6 +165,7 @@ class Referee:
     def _judge(self, truth: Truth) -> None:
         state, result = self.state, self._result
         result.duration_s = truth.time_s - self._began_s
+        state.clock_s = round(result.duration_s, 2)
         predators = [(truth.poses[index][:2], self._radii_m[index]) for index in self._predators]
         for name in state.loose:
             if outcome := self._outcome(truth, self._prey[name], predators):
@@ -167,6 +184,9 @@ class Referee:
             misses = [outcome for outcome in self._outcomes if outcome != "captured"]
             result.outcome = misses[0] if misses else "captured"
             result.prey, result.prey_captured = len(self._prey), len(state.captured)
+            tally = dict(state.score.tally) if state.score else {}
+            tally[result.outcome] = tally.get(result.outcome, 0) + 1
+            state.score = Score(state.number, result.outcome, state.clock_s, tally)
 
     def _outcome(self, truth: Truth, prey: int, predators: list[Disc]) -> Outcome | None:
         rule, prey_m = self._scenario.rule, truth.poses[prey][:2]
@@ -183,7 +203,7 @@ class Referee:
         result.late_ticks = truth.late_ticks - self._late_before
         result.stranded, result.fewest_charges = truth.stranded, truth.fewest_charges
         self._contacts_before, self._ended_s = truth.contacts, truth.time_s
-        state.number, state.phase = state.number + 1, "placing"
+        state.number, state.phase, state.clock_s = state.number + 1, "placing", 0.0
         self._result, state.starts_m = HuntResult(state.number), self._starts_m(state.number)
         state.placed_at = self._placed_at = () if self._schedule_s else self._placings(state.number)
         if self._schedule_s:

@@ -1,4 +1,4 @@
-"""A gamepad's stick as a prey's pilot. The prey's supervisor still has the last word."""
+"""A gamepad or the live page as a prey's pilot. The prey's supervisor still has the last word."""
 
 from collections.abc import Sequence
 
@@ -9,8 +9,11 @@ from packhunt.scenario.pursuit import PursuitScenario, Robot
 
 
 class Stick:
-    def __init__(self, scenario: PursuitScenario, robot: Robot) -> None:
-        self._axes = scenario.gamepad.speed_axis, scenario.gamepad.turn_axis
+    def __init__(
+        self, scenario: PursuitScenario, robot: Robot, axes: tuple[int, int] | None = None
+    ) -> None:
+        """`axes` are those of speed and turn, where they are not the scenario's."""
+        self._axes = axes or (scenario.gamepad.speed_axis, scenario.gamepad.turn_axis)
         self._top = Twist(scenario.speed_limit_mps(robot), robot.body.top_turn_radps / 2)
         self._wanted = Input("gamepad message", GAMEPAD_TIMEOUT_S, STOP)
 

@@ -8,14 +8,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from packhunt.core.messages import Report, Shades
+from packhunt.core.messages import NO_CLAIM, WORK, Report, Shades
 from packhunt.hunt.capture import FourSides
-from packhunt.messages import HuntState, Truth
+from packhunt.messages import HuntState, Score, Truth
 from packhunt.readings import Point, Pose, all_finite
 from packhunt.scenario.pursuit import PursuitScenario, Robot
-from packhunt.view.pictures import PREDATOR_COLOURS, PREY_COLOUR
+from packhunt.view.colours import colour_of
+from packhunt.view.legs import Legs
 from packhunt.view.solids import (
     UPRIGHT,
+    Body,
     Quaternion,
     Solid,
     Vector,
@@ -25,6 +27,7 @@ from packhunt.view.solids import (
 )
 
 SILENT_S, BELIEF_S = 1.0, 5.0
+MOST_SCORES = 100
 
 
 @dataclass(frozen=True)
@@ -37,14 +40,6 @@ class Stage:
     floor: Sequence[Solid] = ()
     solids: Sequence[Solid] = ()
     corner_m: Point = (0.0, 0.0)
-
-
-@dataclass(frozen=True)
-class Body:
-    at_m: Vector
-    orientation: Quaternion
-    solids: Sequence[Solid]
-    """In its own frame."""
 
 
 @dataclass
@@ -62,6 +57,8 @@ class Figure:
     body: Body | None = None
     goal_m: Point | None = None
     """The prey or its side, or the dock, that it has claimed."""
+    in_reserve: bool = False
+    """It is fit to hunt, and the packs are whole without it."""
 
     @property
     def live(self) -> Report | None:
@@ -81,10 +78,13 @@ class Frame:
     """Changes when the robots are put down somewhere else."""
     figures: list[Figure] = field(default_factory=list)
     belief: Shades | None = None
+    clock_s: float | None = None
+    scores: Sequence[Score] = ()
+    """The latest, oldest first."""
 
 
 class Board(ABC):
-    """One thread may tell it things while others take frames: each `on_*` is one assignment."""
+    """One thread may tell it things while others take frames: `on_*` only ever assigns."""
 
     stage = Stage()
     round_name = "Hunt"
@@ -94,6 +94,7 @@ class Board(ABC):
         self._reports: dict[str, tuple[Report, float] | None] = dict.fromkeys(self._cast)
         self._hunt: HuntState | None = None
         self._belief: tuple[Shades | None, float] = None, -math.inf
+        self.scores: tuple[Score, ...] = ()
 
     def on_report(self, report: Report, now_s: float) -> None:
         if report.name in self._reports:
@@ -103,6 +104,16 @@ class Board(ABC):
 
     def on_hunt(self, state: HuntState) -> None:
         self._hunt = state
+        if state.score and state.score not in self.scores[-1:]:
+            self.scores = (*self.scores, state.score)[-MOST_SCORES:]
+
+    def on_reset(self) -> None:
+        """What was reported of a stop no longer holds, and in a pause no newer word comes."""
+        for name, heard in self._reports.items():
+            if heard and heard[0].emergency_stop:
+                words = "reset, and yet to report"
+                report = replace(heard[0], emergency_stop=False, reason=words)
+                self._reports[name] = report, heard[1]
 
     def figures(self, now_s: float) -> list[Figure]:
         """Without their bodies."""
@@ -124,7 +135,11 @@ class Board(ABC):
         status += f", {', '.join(captured)} captured" if captured else ""
         belief, heard_s = self._belief
         belief = belief if hunt.phase == "running" and now_s - heard_s < BELIEF_S else None
-        return Frame(status, 2 * hunt.number + (hunt.phase != "placing"), figures, belief)
+        for figure in figures:
+            figure.in_reserve = bool(hunt.loose) and _is_spare(figure)
+        scene = 2 * hunt.number + (hunt.phase != "placing")
+        clock_s = None if hunt.epoch_s is None else hunt.clock_s
+        return Frame(status, scene, figures, belief, clock_s, self.scores)
 
     @abstractmethod
     def _embody(self, figures: list[Figure]) -> None:
@@ -135,7 +150,8 @@ class PursuitBoard(Board):
     """Shows the simulator's truth where there is one, and otherwise what each robot believes."""
 
     def __init__(self, scenario: PursuitScenario) -> None:
-        super().__init__([_figure(robot, index) for index, robot in enumerate(scenario.robots)])
+        super().__init__([_figure(robot, scenario) for robot in scenario.robots])
+        self.legs = {robot.name: Legs(robot.body) for robot in scenario.robots if robot.body.legs}
         self._robots, self._arena = scenario.robots, (arena := scenario.arena)
         solids = floor_solids(arena, scenario.is_paper_game), standing_solids(arena)
         self.stage = Stage(arena.size_m, arena.cell_m, *solids, arena.corner_m)
@@ -149,7 +165,10 @@ class PursuitBoard(Board):
         poses = {f.name: f.report.pose for f in figures if f.report and f.report.pose}
         poses |= self._true_poses
         for figure, robot in zip(figures, self._robots, strict=True):
-            if pose := poses.get(figure.name):
+            pose = poses.get(figure.name)
+            if pose and figure.name in self.legs:
+                figure.body = self.legs[figure.name].body(pose, figure.colour)
+            elif pose:
                 figure.body = Body(
                     (pose.x_m, pose.y_m, robot.body.wheel_radius_m),
                     (0.0, 0.0, math.sin(pose.yaw_rad / 2), math.cos(pose.yaw_rad / 2)),
@@ -170,10 +189,18 @@ class PursuitBoard(Board):
         return None
 
 
-def _figure(robot: Robot, index: int) -> Figure:
-    colours = (PREY_COLOUR,) if robot.role == "prey" else PREDATOR_COLOURS
+def _is_spare(figure: Figure) -> bool:
+    if (report := figure.live) is None or not figure.role.endswith("predator"):
+        return False
+    fit = report.state == "ready" and report.intent in (WORK, "stand_down")
+    return fit and report.claim == NO_CLAIM
+
+
+def _figure(robot: Robot, scenario: PursuitScenario) -> Figure:
+    kin = scenario.prey if robot.role == "prey" else scenario.predators
+    colour = colour_of(robot.role, kin.index(robot))
     role = robot.role if robot.presence == "robot" else f"{robot.presence} {robot.role}"
-    return Figure(robot.name, role, colours[index % len(colours)], robot.presence != "tracked")
+    return Figure(robot.name, role, colour, robot.presence != "tracked")
 
 
 class JointsBoard(Board):
@@ -184,7 +211,7 @@ class JointsBoard(Board):
     def __init__(
         self, name: str, limbs: Callable[[Mapping[str, float], str], Sequence[Solid]]
     ) -> None:
-        super().__init__([Figure(name, "jointed", PREDATOR_COLOURS[0])])
+        super().__init__([Figure(name, "jointed", colour_of("predator", 0))])
         self._limbs = limbs
         self._positions_rad: Mapping[str, float] = {}
         self._trunk: tuple[Vector, Quaternion] | None = None

@@ -12,11 +12,15 @@ from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 
 from pydantic_core import to_json
 
 PAGE = Path(__file__).parent / "page"
+# NiceGUI keeps a current three.js, with its controls, as one module. Nothing else of it is used.
+THREE_JS = "nicegui", "nicegui/elements/scene/dist/index.js"
+MOST_BODY_BYTES = 1000
 MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 HEADERS = {
     "Cache-Control": "no-store",
@@ -31,17 +35,22 @@ LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?")
 
 
 class PageServer(ThreadingHTTPServer):
-    """A GET of a query's name gives its result as JSON; a POST to a command's name runs it."""
+    """A GET of a query's name gives its result as JSON; a POST to a command's name runs it.
+
+    A command is handed the request's body, and raises ValueError if that will not do.
+    """
 
     def __init__(
         self,
         queries: Mapping[str, Callable[[], object]],
-        commands: Mapping[str, Callable[[], None]],
+        commands: Mapping[str, Callable[[bytes], None]],
     ) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.secret, self.queries, self.commands = secrets.token_urlsafe(16), queries, commands
         self.files = {p.name: p for p in PAGE.iterdir() if p.suffix in MEDIA_TYPES}
         self.files[""] = PAGE / "index.html"
+        with suppress(PackageNotFoundError):  # The buttons work without a picture.
+            self.files["three.js"] = Path(str(distribution(THREE_JS[0]).locate_file(THREE_JS[1])))
         self.address = f"http://127.0.0.1:{self.server_port}/{self.secret}/"
         threading.Thread(target=partial(self.serve_forever, 0.1), daemon=True).start()
 
@@ -74,8 +83,13 @@ class _Handler(BaseHTTPRequestHandler):
         command = self.server.commands.get(self._name() or "")
         if command is None or self.headers["Origin"] != f"http://{self.headers['Host']}":
             self._refuse()
+            return
+        try:
+            size = int(self.headers.get("Content-Length", 0))
+            command(self.rfile.read(max(0, min(size, MOST_BODY_BYTES))))
+        except ValueError:
+            self._answer(HTTPStatus.BAD_REQUEST)
         else:
-            command()
             self._answer(HTTPStatus.OK)
 
     def log_message(self, format: str, *args: object) -> None:

@@ -1,6 +1,7 @@
 """What the views draw: the arena and the robots as boxes, cylinders and spheres."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -8,7 +9,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from packhunt.core import shapes
-from packhunt.description import RobotType
+from packhunt.description import RobotType, tree
 from packhunt.floor.floor import DOCK_RADIUS_M
 from packhunt.scenario.arena import Arena
 
@@ -41,6 +42,14 @@ class Solid:
         return Solid(self.shape, centre_m, self.size_m, self.colour, turned)
 
 
+@dataclass(frozen=True)
+class Body:
+    at_m: Vector
+    orientation: Quaternion
+    solids: Sequence[Solid]
+    """In its own frame."""
+
+
 def floor_solids(arena: Arena, has_edge: bool) -> list[Solid]:
     """The paint on the floor, from the bottom up. The prey escapes into an edge's cells."""
     (half_x_m, half_y_m), edge_m = np.divide(arena.size_m, 2).tolist(), arena.cell_m * has_edge
@@ -69,17 +78,23 @@ def standing_solids(arena: Arena) -> list[Solid]:
 
 @cache
 def robot_solids(body: RobotType, colour: str) -> tuple[Solid, ...]:
-    """From the middle of the axle. The largest has the robot's colour."""
-    largest = max(body.solids, key=lambda part: math.prod(part.half_m))
+    """From the middle of the axle."""
+    return painted(body.solids, colour)
+
+
+def painted(parts: Sequence[tree.Solid], colour: str) -> tuple[Solid, ...]:
+    """The largest has the robot's colour."""
+    largest = max(parts, key=lambda part: math.prod(part.half_m))
+    turns = Rotation.from_matrix([part.frame[:3, :3] for part in parts]).as_quat().tolist()
     return tuple(
         Solid(
             part.kind,
             tuple(part.frame[:3, 3].tolist()),
             tuple(np.multiply(2, part.half_m).tolist()),
             colour if part is largest else FITTING,
-            tuple(Rotation.from_matrix(part.frame[:3, :3]).as_quat().tolist()),
+            tuple(turn),
         )
-        for part in body.solids
+        for part, turn in zip(parts, turns, strict=True)
     )
 
 

@@ -1,6 +1,7 @@
 """A predator or a prey on the graph: each set of goal is answered with a wanted command."""
 
 import time
+from typing import Any
 
 from packhunt.core.files import WriteError
 from packhunt.hunt.policies import make_pilot
@@ -26,11 +27,14 @@ class PilotNode(BaseNode):
         self.listen_json(topics.GOAL, Goal, self._on_goal)
         if self._faults.scheduled:
             self.listen_json(topics.HUNT, HuntState, self._faults.on_hunt)
-        self._stick = None
+        self._stick: Stick | None = None
         if scenario.gamepad.drives == name:
             self._stick = stick = Stick(scenario, robot)
             joy = topics.Topic(scenario.gamepad.full_topic, topics.JOY.type)
             self.listen(joy, lambda message: stick.on_axes(message.axes, time.monotonic()))
+        self._gamepad, self._visitor = self._stick, Stick(scenario, robot, (0, 1))
+        if robot.role == "prey" and run.view == "web" and not run.real:  # Never a real robot.
+            self.listen(topics.PAGE_JOY, self._on_page)
         if learner := self._pilot.learner:
             self._tell = self.sender(topics.EXPERIENCE)
             self.listen_json(topics.EXPERIENCE, Experience, learner.hear, depth=100)
@@ -41,6 +45,10 @@ class PilotNode(BaseNode):
                 self._pilot.learner.save()
         except WriteError as error:
             report_loss(str(error))
+
+    def _on_page(self, message: Any) -> None:
+        self._visitor.on_axes(message.axes, time.monotonic())
+        self._stick = self._visitor if any(message.buttons) else self._gamepad
 
     def _on_goal(self, goal: Goal) -> None:
         if is_down(self._faults, "pilot", goal.time_s):

@@ -76,9 +76,12 @@ class RefereeNode(BaseNode):
         if self.done or not self._announcer.may_start:
             return
         arming = self._operator.arming if self._operator else None
-        if result := self._referee.on_truth(truth, arming):
-            self._announcer.finished(result)
+        was, result = self._referee.state, self._referee.on_truth(truth, arming)
         state = self._referee.state
+        if result:
+            self._announcer.finished(result)
+        if self.done and was.phase != "over":  # On a schedule, one can end and close in a tick.
+            self._tell(replace(was, phase="over", loose=(), score=state.score))
         if state.phase == "running":
             self._announcer.started()
         changed = (state.number, state.phase) != self._told[1:]

@@ -2,7 +2,6 @@
 
 import shlex
 import sys
-import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -40,7 +39,7 @@ class RvizNode(WatchingNode):
     def _send_robots(self) -> None:
         if not self.count_subscribers(self.named(MARKERS.name)):  # Markers are slow to make.
             return
-        markers = [m for f in self.board.frame(time.monotonic()).figures for m in _robot(f)]
+        markers = [m for f in self.board.frame(self.watch.now_s).figures for m in _robot(f)]
         for marker in markers:
             marker.lifetime.sec = ROBOTS_LIFETIME_S
         self._send(MarkerArray(markers=markers))

@@ -47,6 +47,8 @@ FAULT = Topic("fault", String)
 ESTOP = Topic("estop", Bool)
 RESET = Topic("estop_reset", Empty)
 GOAL = Topic("orders", String)
+# Its axes are speed and turn. Its one button is down for as long as a visitor has the prey.
+PAGE_JOY = Topic("page_joy", Joy)
 WANTED = Topic("cmd_vel_wanted", TwistStamped)
 COMMAND = Topic("cmd_vel", TwistStamped)
 HEARTBEAT = Topic("watchdog", Header)

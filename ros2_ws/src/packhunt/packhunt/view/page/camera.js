@@ -1,63 +1,55 @@
-// A camera that circles a point, in a world with z up.
+// A camera that circles a point, in a world with z up, and can keep robots in view.
 
-const FIELD_OF_VIEW_RAD = 0.6;
+import { OrbitControls, THREE } from "./three.js";
+
+const FIELD_OF_VIEW_DEG = 35;
+const TURN_RAD = 0.26;
 const FOLLOW_S = 0.6;
-const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+// Of the distance. A smaller step is not worth a new picture.
+const STILL_SHARE = 0.002;
 
-export class Camera {
-  constructor(target_m, distance_m, tilt_deg) {
-    Object.assign(this, { target_m, distance_m, tilt_deg, turn_deg: -15 });
-  }
-
-  // `takeOver` is called when the user moves or zooms, which following would undo.
-  attach(canvas, takeOver, redraw) {
-    canvas.onpointerdown = (event) => canvas.setPointerCapture(event.pointerId);
-    canvas.onpointermove = ({ buttons, shiftKey, movementX: dx, movementY: dy }) => {
-      if (!buttons) return;
-      if (shiftKey || buttons !== 1) {
-        const scale_m = this.distance_m * FIELD_OF_VIEW_RAD / canvas.clientHeight;
-        const step = new DOMMatrix().rotate(-this.turn_deg).transformPoint({ x: -dx, y: dy });
-        this.target_m[0] += step.x * scale_m;
-        this.target_m[1] += step.y * scale_m;
-        takeOver();
-      } else {
-        this.turn_deg += 0.4 * dx;
-        this.tilt_deg = clamp(this.tilt_deg - 0.3 * dy, 0, 87);
-      }
+export class Camera extends THREE.PerspectiveCamera {
+  // `takeOver` is called when the user moves or zooms, and is told whether they moved.
+  constructor(element, target_m, distance_m, tilt_rad, takeOver, redraw) {
+    super(FIELD_OF_VIEW_DEG);
+    this.up.set(0, 0, 1);
+    const way = new THREE.Vector3(Math.sin(TURN_RAD), -Math.cos(TURN_RAD), 1 / Math.tan(tilt_rad));
+    this.position.copy(way.setLength(distance_m).add(target_m));
+    this.orbit = new OrbitControls(this, element);
+    Object.assign(this.orbit, { target: target_m, minDistance: 0.4, maxDistance: 3000, maxPolarAngle: 1.52 });
+    this.settle();
+    this.orbit.addEventListener("change", () => {
+      if (this.settling) return;
+      const moved = this.orbit.target.distanceTo(this.settled.target_m) > 1e-6;
+      const zoomed = Math.abs(this.orbit.getDistance() - this.settled.distance_m) > 1e-6;
+      if (moved || zoomed) takeOver(moved);
+      this.settle();
       redraw();
-    };
-    canvas.oncontextmenu = (event) => event.preventDefault();
-    canvas.onwheel = (event) => {
-      event.preventDefault();
-      this.distance_m = clamp(this.distance_m * Math.exp(event.deltaY / 800), 0.4, 3000);
-      takeOver();
-      redraw();
-    };
-  }
-
-  // Ease towards a view of all the points, or leap to it if `elapsed_s` is infinite.
-  follow(points_m, least_m, aspect, elapsed_s) {
-    const middle_m = [0, 1].map((axis) => {
-      const values = points_m.map((point) => point[axis]);
-      return (Math.min(...values) + Math.max(...values)) / 2;
     });
-    const reach_m = Math.max(...points_m.map(([x, y]) => Math.hypot(x - middle_m[0], y - middle_m[1])));
-    const wanted_m = (reach_m + least_m) / Math.tan(FIELD_OF_VIEW_RAD / 2) / Math.min(aspect, 1);
+  }
+
+  settle() {
+    this.settling = true;
+    this.orbit.update();
+    this.settling = false;
+    const distance_m = this.orbit.getDistance();
+    this.settled = { target_m: this.orbit.target.clone(), distance_m };
+    Object.assign(this, { near: distance_m / 20, far: distance_m * 50 });
+  }
+
+  // Eases towards a view of all the points, and says whether it moved. With no margin, it keeps its distance.
+  follow(points_m, margin_m, elapsed_s) {
+    const { target_m, distance_m } = this.settled;
+    const { center, radius } = new THREE.Sphere().setFromPoints(points_m);
+    const slope = Math.tan(THREE.MathUtils.degToRad(this.fov / 2)) * Math.min(this.aspect, 1);
+    const wanted_m = margin_m === null ? distance_m : (radius + margin_m) / slope;
+    center.z = target_m.z;
+    if (center.distanceTo(target_m) + Math.abs(wanted_m - distance_m) < STILL_SHARE * distance_m) return false;
     // Quicker for one robot, which may be running.
     const share = 1 - Math.exp(-elapsed_s / (points_m.length > 1 ? FOLLOW_S : FOLLOW_S / 6));
-    middle_m.forEach((value, axis) => (this.target_m[axis] += share * (value - this.target_m[axis])));
-    this.distance_m += share * (wanted_m - this.distance_m);
-  }
-
-  // From the world to clip space.
-  matrix(aspect) {
-    const focal = 1 / Math.tan(FIELD_OF_VIEW_RAD / 2);
-    const [near, far] = [this.distance_m / 20, this.distance_m * 50];
-    const [a, b] = [(near + far) / (near - far), 2 * near * far / (near - far)];
-    return new DOMMatrix([focal / aspect, 0, 0, 0, 0, focal, 0, 0, 0, 0, a, -1, 0, 0, b, 0])
-      .translate(0, 0, -this.distance_m)
-      .rotate(-this.tilt_deg, 0, 0)
-      .rotate(0, 0, this.turn_deg)
-      .translate(...this.target_m.map((value) => -value));
+    this.position.sub(target_m).setLength(distance_m + share * (wanted_m - distance_m));
+    this.position.add(this.orbit.target.lerp(center, share));
+    this.settle();
+    return true;
   }
 }
