@@ -16,7 +16,7 @@ from packhunt.hunt.capture import FourSides
 from packhunt.hunt.predator import Predator
 from packhunt.hunt.prey import Prey
 from packhunt.hunt.referee import Referee
-from packhunt.messages import Goal, Truth
+from packhunt.messages import Goal, Score, Truth
 from packhunt.readings import Pose, all_finite
 from packhunt.team.neighbours import Neighbours
 
@@ -55,6 +55,28 @@ def test_the_sides_are_those_of_the_grid_game():
 
 def test_time_runs_out_after_a_drive_of_100_cells(scenario_with):
     assert judge(scenario_with(), FAR, seconds=300) == ("timeout", pytest.approx(237.2, abs=0.1))
+
+
+@pytest.mark.parametrize("keys", [{"time_limit_s": 10}, {"schedule_s": 10}])
+@pytest.mark.parametrize(("stopped", "lost_s"), [(4, 300), (3, 0)])
+def test_the_clock_stands_from_a_stop_of_the_whole_pack_until_it_is_armed_again(
+    scenario_with, keys, stopped, lost_s
+):
+    scenario = scenario_with(**keys)
+    neighbours = Neighbours(scenario.fleet())
+    referee = Referee(scenario, neighbours, keep_tracks=False)
+    poses = [Pose(x, y, 0) for x, y in (*FAR, (4, 4))]
+    for now_s in (tick / 4 for tick in range(2000)):
+        for index, name in enumerate(neighbours.names):
+            report = Report(name, now_s, "ready", poses[index])
+            if index < stopped:
+                report.emergency_stop, report.armed = 5 <= now_s < 205, not 5 <= now_s < 305
+            neighbours.hear(report, now_s)
+        if result := referee.on_truth(Truth(now_s, 0, poses, 0, 1.0)):
+            break
+    assert (result.outcome, result.duration_s) == ("timeout", 10)
+    assert now_s == pytest.approx(11 + lost_s, abs=0.5)
+    assert referee.state.score == Score(0, "timeout", 10, {"timeout": 1})
 
 
 def test_on_a_schedule_a_hunt_that_is_not_over_by_the_next_is_a_miss(scenario_with):

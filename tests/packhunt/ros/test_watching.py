@@ -2,6 +2,7 @@
 
 import http.client
 import io
+import json
 import re
 import resource
 import shlex
@@ -29,7 +30,7 @@ from ruamel.yaml import YAML
 from zstandard import ZstdError
 
 from packhunt.bags.reader import Bag
-from packhunt.core.messages import Report, encode
+from packhunt.core.messages import Report, decode, encode
 from packhunt.messages import HuntState
 from packhunt.readings import Pose
 from packhunt.ros.graph.isolation import Domain
@@ -230,11 +231,13 @@ def test_the_page_shows_what_robots_report_and_only_it_can_command_them(bench, p
     assert page.inner_text("#backend") == "REAL ROBOTS"
 
     def prey_is_drawn():
-        shot = page.locator("#solids").screenshot()
+        shot = page.locator("canvas").screenshot()
         red, green, blue = np.array(Image.open(io.BytesIO(shot)).convert("RGB"), int).T
         return ((red > 120) & (green > 50) & (green < red / 2) & (blue < 10)).sum() > 10
 
-    page.evaluate("document.querySelector('#overlay').style.opacity = 0")
+    page.wait_for_selector(".label")
+    page.eval_on_selector_all(".label", "all => all.forEach(one => one.style.opacity = 0)")
+    expect(page.locator("#drive")).to_be_hidden()
     bench.probe.wait_for(prey_is_drawn)
 
     page.click("#pause")
@@ -270,6 +273,9 @@ def test_the_page_shows_what_robots_report_and_only_it_can_command_them(bench, p
     path = address.path + "reset"
     assert status_of(address, "POST", path, Host=rebound, Origin=f"http://{rebound}") == 403
     assert status_of(address, "GET", path) == 404
+    for driving in ("take", "push"):  # Not even its own page drives a real robot.
+        assert status_of(address, "POST", address.path + driving, Origin=own) == 403
+    assert not bench.probe.node.count_publishers("/rabbit/page_joy")
     page.click("#pause")  # Once this is heard, a reset that went before it would have been too.
     bench.probe.wait_for(lambda: pauses[-1].data)
     assert not resets
@@ -278,8 +284,87 @@ def test_the_page_shows_what_robots_report_and_only_it_can_command_them(bench, p
     bench.probe.wait_for(lambda: resets)
     expect(page.locator("article").first).to_contain_text("Silent for")
     web.terminate()
-    expect(page.locator("#lost")).to_be_visible()
+    expect(page.locator("body")).to_have_class("lost")
     assert (errors, web.wait(GIVE_UP_S), web.stderr.read()) == ([], 0, "")
+
+
+def test_a_real_preys_pilot_does_not_listen_to_a_page(probe_in):
+    import rclpy
+
+    from packhunt.ros.nodes.pilot import PilotNode
+
+    domain, heard = Domain(), {}
+    rclpy.init(domain_id=domain.id)
+    try:
+        for backend in ("sim", "emulated", "hardware"):
+            node = PilotNode(Run.of(scenario="lab", backend=backend, view="web"), "rabbit")
+            heard[backend] = "/rabbit/page_joy" in [one.topic_name for one in node.subscriptions]
+            node.destroy_node()
+    finally:
+        rclpy.shutdown()
+    assert heard == {"sim": True, "emulated": False, "hardware": False}
+
+
+def test_a_visitor_drives_the_prey_behind_its_supervisor_until_it_is_caught(
+    start, probe_in, page, tmp_path
+):
+    """It stands between a box and a hunter, and neither robot moves by itself."""
+    from packhunt.ros.nodes import topics
+
+    (tmp_path / "still.py").write_text("def goal(view):\n    return view.position_m\n")
+    scenario = {
+        "arena": {"cells": [8, 8], "obstacles": [{"at_m": [2.55, 2], "size_m": [0.2, 1.5]}]},
+        "robots": [
+            {"name": "wolf1", "start_m": [1.25, 2]},
+            {"name": "rabbit", "role": "prey", "start_m": [2, 2], "heading_deg": 0},
+        ],
+        "capture": {"predators": 1, "within_m": 0.4},
+        "time_limit_s": 1000,
+    } | dict.fromkeys(("policy", "prey_behaviour"), "still.py")
+    (tmp_path / "s.yaml").write_text(json.dumps(scenario))
+    graph = start("s.yaml --view web --json")
+    probe = probe_in(graph.domain_id)
+    wanted, sent = (probe.listen(topic.of("rabbit")) for topic in (topics.WANTED, topics.COMMAND))
+    hunts = probe.listen(topics.HUNT)
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.route("**/three.js", lambda route: route.abort())
+    page.goto(next(line for line in graph.process.stderr if "Watch at" in line).split()[-1])
+    page.click("#drive")
+    expect(page.locator("#pad")).to_be_visible()
+
+    def speed_mps(commands):
+        return commands[-1].twist.linear.x if commands else 0
+
+    def hunt():
+        return decode(HuntState, hunts[-1].data)
+
+    page.keyboard.down("ArrowUp")
+    probe.wait_for(lambda: speed_mps(sent) > 0.05)
+    probe.wait_for(lambda: all(0 < one.twist.linear.x < 0.02 for one in sent[-3:]))
+    probe.wait_for(lambda: speed_mps(wanted) > 0.1)
+    page.keyboard.up("ArrowUp")
+    probe.wait_for(lambda: not any(one.twist.linear.x for one in wanted[-10:] + sent[-10:]))
+
+    page.keyboard.press("Escape")
+    expect(page.locator("#stopped")).to_contain_text("every robot reports it")
+
+    def clock_stands():
+        states = [decode(HuntState, message.data) for message in hunts[-4:]]
+        return len({state.clock_s for state in states}) == 1
+
+    probe.wait_for(clock_stands)
+    held_s = hunt().clock_s
+    page.click("#reset")
+    expect(page.locator("#stopped")).to_be_hidden()
+    probe.wait_for(lambda: hunt().clock_s > held_s)
+
+    page.keyboard.down("ArrowDown")
+    expect(page.locator("#ended")).to_be_visible()
+    status, printed, _ = graph.finish()
+    summary = json.loads(printed)
+    assert (status, summary["captured"], summary["contacts"]) == (0, 1, 0)
+    shown = re.fullmatch(r"Hunt 1: captured after (.*) s", page.inner_text("#outcomes"))
+    assert float(shown[1]) == pytest.approx(summary["mean_capture_s"], abs=0.06)
 
 
 def test_a_pause_holds_the_simulator(bench):

@@ -2,12 +2,16 @@ import math
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 from bsac_pkg import Policy
 from packhunt.core.messages import Claim, Report
 from packhunt.messages import Truth
 from packhunt.readings import Pose
+from packhunt.ros.graph.loading import load_checked
+from packhunt.ros.graph.run import Run
 from packhunt.sim.gym_world import GymWorld
+from packhunt.sim.world import World
 from packhunt.view.board import JointsBoard, PursuitBoard
 from packhunt.view.controls import Controls
 from packhunt.view.skeleton import Skeleton
@@ -48,6 +52,24 @@ def test_limbs_are_drawn_where_the_simulator_has_them():
     limbs = [s.placed(body.at_m, body.orientation) for s in body.solids if s.shape == "cylinder"]
     # The simulator's own places are one physics step old.
     assert np.array([s.at_m for s in limbs]) == pytest.approx(world.data.geom_xpos[1:], abs=0.02)
+
+
+def test_a_toppled_hunter_is_drawn_where_the_simulator_has_its_parts():
+    scenario = load_checked(Run(scenario="legged"))
+    world, board = World(scenario, 0), PursuitBoard(scenario)
+    for _ in range(40):
+        world.limbs[0].topple(True)
+        world.step()
+    felt = world.limbs[0].feel(np.random.default_rng(0))
+    board.legs["wolf1"].on_joints(dict(zip(world.limbs[0].names, felt.positions_rad, strict=True)))
+    board.legs["wolf1"].on_trunk((*felt.imu.orientation[1:], felt.imu.orientation[0]))
+    board.on_truth(world.truth())
+    body, trunk = board.frame(0).figures[0].body, world.data.body("wolf1/base_link")
+    assert trunk.xmat[8] < 0.5
+    true_m = world.data.geom_xpos[world.model.body_rootid[world.model.geom_bodyid] == trunk.id]
+    drawn_m = [solid.placed(body.at_m, body.orientation).at_m for solid in body.solids]
+    assert len(drawn_m) == 19
+    assert cdist(drawn_m, true_m).min(axis=1).max() < 0.01
 
 
 def test_a_stop_is_repeated_until_every_robot_reports_it_and_never_after_a_reset(scenario_with):
