@@ -1,4 +1,4 @@
-"""ros2 launch packhunt joints.launch.py [scenario:=hopper|walker|humanoid seed:= view:= ...]"""
+"""ros2 launch packhunt joints.launch.py [scenario:=hopper|walker|humanoid|quad view:= ...]"""
 
 from launch import LaunchDescription
 

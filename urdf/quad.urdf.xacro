@@ -26,7 +26,7 @@
     <servo joint="rear_right_hip_roll" id="10" stand_rad="0"/>
     <servo joint="rear_right_hip_pitch" id="11" stand_rad="0.84"/>
     <servo joint="rear_right_knee" id="12" stand_rad="-1.5"/>
-    <!-- Measured in MuJoCo by benchmarks/gait.py, which adds a margin. -->
+    <!-- Measured in MuJoCo, with a margin. A policy that is trained now carries its own. -->
     <gait policy="quad" forward_mps="0.268" backward_mps="0.247" turn_radps="1.17"
           response_s="0.156" stopping_m="0.0669" forward_error_mps="0.24"
           sideways_error_mps="0.141" drift_mps="9.51e-06" reach_m="0.21"/>

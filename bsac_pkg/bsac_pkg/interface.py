@@ -16,6 +16,16 @@ class Signal(BaseModel):
     """The task limits the reading to plus or minus this, and so does `Policy.act`."""
 
 
+class PD(BaseModel):
+    """The loop that takes a joint to a target: stiffness * (target - angle) - damping * speed."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    stiffness_nm_per_rad: float = Field(gt=0)
+    damping_nms_per_rad: float = Field(ge=0)
+    limit_nm: float = Field(gt=0)
+
+
 class Joint(BaseModel):
     """One entry of the action."""
 
@@ -27,12 +37,14 @@ class Joint(BaseModel):
     """Effort per unit of action (newtons on a sliding joint). None unless it is a plain motor."""
     position_limits_rad: tuple[float, float] | None = None
     """Metres on a sliding joint. None if the joint has no stops."""
+    pd: PD | None = None
+    """With this, the action is a position target in radians."""
 
     @property
     def effort_limit_nm(self) -> float | None:
         """The largest effort that the policy can ask for."""
         if self.gear_nm is None:
-            return None
+            return self.pd.limit_nm if self.pd else None
         return max(abs(self.gear_nm * limit) for limit in self.action_limits)
 
 

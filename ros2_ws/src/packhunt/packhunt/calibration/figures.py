@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 from packhunt.calibration.fitting import fit_response, fit_survey
 from packhunt.calibration.routine import Log
 from packhunt.description import ROBOT_TYPES
-from packhunt.description.reading import type_file
+from packhunt.description.source import type_file
 from packhunt.description.wheeled import GRIP_MPS2
 from packhunt.readings import Point
 from packhunt.scenario.needs import USUAL_RESPONSE_S, Safety

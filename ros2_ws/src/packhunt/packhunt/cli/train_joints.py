@@ -22,6 +22,7 @@ from packhunt.cli.output import (
 )
 
 if TYPE_CHECKING:
+    from bsac_pkg import Policy
     from bsac_pkg.training import BSAC
 
 STEPS, WALKING_STEPS = 100_000, 500_000
@@ -32,7 +33,7 @@ def joints(
         str,
         typer.Argument(
             help="hopper, walker, humanoid, or any Gymnasium id. Or a robot to teach to walk: "
-            "quad, or a URDF, xacro or MJCF file.",
+            "quad, or a URDF, xacro, MJCF or type file.",
             metavar="TASK",
         ),
     ],
@@ -75,6 +76,10 @@ def joints(
         list[str] | None,
         typer.Option("--task-arg", metavar="KEY=VALUE", help="Pass to gymnasium.make."),
     ] = None,
+    trial_minutes: Annotated[
+        int,
+        typer.Option(min=1, max=10_000, help="Of random commands, to measure a robot's gait."),
+    ] = 100,
     as_json: JsonFlag = False,
 ) -> None:
     """Train a joint controller with BSAC, and test it on fresh episodes.
@@ -101,7 +106,7 @@ def joints(
             stderr.print(f"interrupted; to go on, repeat the command with {again}")
         if setbacks.interrupted or not model.history:
             setbacks.exit_if_any()
-        _test(model, setbacks, as_json)
+        _test(model, trial_minutes if walks else 0, setbacks, as_json)
 
 
 def _show_network(model: "BSAC") -> None:
@@ -138,7 +143,29 @@ def _learn(model: "BSAC", steps: int, stop_at: float) -> None:
         model.learn(steps - model.steps, stop_at=stop_at, callback=show)
 
 
-def _test(model: "BSAC", setbacks: Setbacks, as_json: bool) -> None:
+def _measure(policy: "Policy", minutes: int, path: Path) -> tuple[dict[str, float], str]:
+    """The gait's figures, and what to say of them. Its bounds go into the policy's file."""
+    from bsac_pkg.training import FRESH_SEED
+    from packhunt.sim.gait_trials import Rig, bounds_of, measure
+    from packhunt.sim.training import store_bounds
+
+    rig = Rig(policy.interface.task_kwargs["robot"], policy, FRESH_SEED)
+    with progress() as bar:
+        row = bar.add_task("measuring the gait", total=minutes)
+        found = measure(rig, minutes, lambda: bar.advance(row))
+    if not (bounds := bounds_of(found)):
+        why = "it fell in its trials" if found["falls"] else "it does not walk yet"
+        return found, f"\n{why}, so it cannot hunt; go on with --resume and more --steps"
+    store_bounds(policy, bounds, path)
+    top_mps, error_mps = found["forward_mps"], found["mean_stride_error_mps"]
+    return found, (
+        f"\ngait: {top_mps:.2f} m/s and {found['turn_radps']:.2f} rad/s; a stride's mean error is "
+        f"{error_mps / top_mps:.1%} of that speed; no fall in {minutes} minutes\n"
+        f"its bounds are in the policy; to hunt, write `legs: {{policy: {path}}}` in a type file"
+    )
+
+
+def _test(model: "BSAC", trial_minutes: int, setbacks: Setbacks, as_json: bool) -> None:
     from bsac_pkg import Policy
     from bsac_pkg.training import FRESH_SEED
     from packhunt.sim.training import fresh_returns
@@ -153,6 +180,10 @@ def _test(model: "BSAC", setbacks: Setbacks, as_json: bool) -> None:
         if saved:
             stderr.print(f"interrupted while testing; the policy is in {run.policy}")
         raise
+    gait, verdict = None, ""
+    if trial_minutes and not setbacks:
+        with setbacks.held():
+            gait, verdict = _measure(policy, trial_minutes, run.policy)
     plotted = animated = False
     if not setbacks:
         with setbacks.held():
@@ -175,11 +206,11 @@ def _test(model: "BSAC", setbacks: Setbacks, as_json: bool) -> None:
         "policy": str(run.policy) if saved else None,
         "plot": str(run.plot) if plotted else None,
         "animation": str(run.animation) if animated else None,
-    }
+    } | ({"gait": gait} if trial_minutes else {})
     text = (
         f"{name}: return {mean:.0f} +/- {spread:.0f} over {len(returns)} fresh episodes\n"
         f"{model.steps} steps in {seconds:.0f} s, {model.steps / seconds:.0f} a second\n"
         f"policy from step {policy.origin.steps}: {run.policy if saved else 'not saved'}\n"
-        f"checkpoint, TensorBoard curves and pictures: {run.folder}"
+        f"checkpoint, TensorBoard curves and pictures: {run.folder}{verdict}"
     )
     setbacks.report(figures, text, as_json)

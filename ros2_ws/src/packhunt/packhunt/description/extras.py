@@ -88,6 +88,18 @@ class Cells(Section):
     reads_full: Positive = 1.0
 
 
+class Legs(Section):
+    policy: str | None = Field(default=None, min_length=1, max_length=1000)
+    stand_rad: dict[Annotated[str, Field(max_length=100)], Number] = Field({}, max_length=200)
+    """By a joint's name, or a pattern with `*`. The last that matches counts."""
+    stiffness_nm_per_rad: Positive | None = None
+    damping_nms_per_rad: NotNegative | None = None
+    """These two are the PD loop's."""
+    torque_limit_nm: Positive | None = None
+    armature_kgm2: Positive | None = None
+    friction_nm: NotNegative | None = None
+
+
 class Extras(Section):
     drive: Drive = Drive()
     outline: Outline | None = None
@@ -117,3 +129,4 @@ class TypeFile(Extras):
     args: dict[str, Annotated[str, BeforeValidator(_argument)]] = {}
     packages: list[str] = Field(default=[], max_length=100)
     controllers: str | None = Field(default=None, max_length=1000)
+    legs: Legs | None = None

@@ -1,17 +1,20 @@
 """A legged robot's URDF or xacro: its servos, its standing pose and what its gait can do."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from pydantic import Field
 
-from packhunt.description.expanding import read_xml
 from packhunt.description.extras import NotNegative, P, Part, Positive, parse
-from packhunt.description.tree import Tree, numbers
+from packhunt.description.source import Source
+from packhunt.description.tree import Solid, Tree, linked, numbers
 
-SHIPPED = {"quad": Path(__file__).parents[1] / "urdf" / "quad.urdf.xacro"}
-# The speeds in `<gait>` are this share of those that were measured.
+SHIPPED = ("quad",)
+# A gait's speeds are this share of those that were measured.
 SPEED_MARGIN = 0.95
 
 
@@ -32,7 +35,7 @@ class _Servo(Part):
 
 
 class GaitFigures(Part):
-    """`<gait>`: a policy, and bounds on how it walks, as benchmarks/gait.py gives them."""
+    """A policy, and the bounds on how it walks that the safety filter relies on."""
 
     policy: str
     forward_mps: Positive
@@ -64,21 +67,60 @@ class LeggedDescription:
     tree: Tree
     joints: tuple[LegJoint, ...]
     servos: Servos
-    gait: GaitFigures | None
+    gait: GaitFigures | None = None
+
+    @property
+    def posed(self) -> bool:
+        """Whether it says how any joint stands."""
+        return self.urdf.find("packhunt/servo[@stand_rad]") is not None
 
 
 def legged_description(name_or_path: str) -> LeggedDescription:
     """Raises ValueError, with what to add or mend."""
-    path = SHIPPED.get(name_or_path, Path(name_or_path).expanduser())
-    try:
-        return read_legs(path, read_xml(path))
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+    source = Source(name_or_path)
+    with source.blamed():
+        return replace(read_legs(source.path, source.urdf), gait=stated_gait(source.urdf))
+
+
+def stated_gait(urdf: Element) -> GaitFigures | None:
+    """`<gait>`, unless it only names a policy, which then carries its own bounds."""
+    gait = urdf.find("packhunt/gait")
+    if gait is None or gait.keys() == ["policy"]:
+        return None
+    return parse(GaitFigures, gait.attrib, "gait")
 
 
 def rest_rad(low_rad: float, high_rad: float) -> float:
     """Where a joint stands if nothing says: at zero, or else midway between its stops."""
     return 0.0 if low_rad <= 0 <= high_rad else (low_rad + high_rad) / 2
+
+
+def stated_rad(
+    patterns: Mapping[str, float], stops_rad: Mapping[str, Collection[float]]
+) -> dict[str, float]:
+    """A type file's `legs.stand_rad`, by joint."""
+    angles_rad = {}
+    for pattern, angle_rad in patterns.items():
+        if not (names := [name for name in stops_rad if fnmatchcase(name, pattern)]):
+            raise ValueError(
+                f"legs.stand_rad: no joint is called '{pattern}'; there are {', '.join(stops_rad)}"
+            )
+        angles_rad |= dict.fromkeys(names, angle_rad)
+    for name, angle_rad in angles_rad.items():
+        low_rad, high_rad = stops_rad[name]
+        if not low_rad <= angle_rad <= high_rad:
+            raise ValueError(
+                f"legs.stand_rad: '{name}' cannot stand at {angle_rad:g}; "
+                f"keep it in {low_rad:.3g} to {high_rad:.3g}"
+            )
+    return angles_rad
+
+
+def feet_of(tree: Tree) -> list[Solid]:
+    """A foot is a link with a sphere to collide with, at the end of a limb."""
+    inner = {linked(joint, "parent") for joint in tree.joints.values()}
+    balls = [solid for solid in tree.solids() if solid.kind == "sphere"]
+    return [ball for ball in balls if ball.link not in inner and not tree.is_rigid(ball.link)]
 
 
 def read_legs(path: Path, urdf: Element) -> LeggedDescription:
@@ -98,7 +140,6 @@ def read_legs(path: Path, urdf: Element) -> LeggedDescription:
         tree=tree,
         joints=tuple(_joint(j, servos.get(name, _Servo(joint=name))) for name, j in moving.items()),
         servos=next(iter(_parts(urdf, "servos", Servos)), Servos()),
-        gait=next(iter(_parts(urdf, "gait", GaitFigures)), None),
     )
 
 
@@ -111,7 +152,9 @@ def _joint(joint: Element, servo: _Servo) -> LegJoint:
     low_rad, high_rad, stall_nm, free_radps = (
         float(numbers(limit, key, 1, "0")[0]) for key in ("lower", "upper", "effort", "velocity")
     )
-    if joint.get("type") != "revolute" or joint.find("mimic") is not None:
+    if joint.get("type") == "continuous":
+        low_rad, high_rad = -math.inf, math.inf
+    if joint.get("type") not in ("revolute", "continuous") or joint.find("mimic") is not None:
         raise ValueError(f"joint '{name}': make it fixed, or revolute with a motor of its own")
     if min(high_rad - low_rad, stall_nm, free_radps) <= 0:
         raise ValueError(

@@ -141,10 +141,14 @@ def _compare(
         ledger.note(key, f"{words}; `packhunt calibrate` will tell which is right")
 
 
-def _gauge(battery: Cells, ledger: Ledger) -> tuple[float, float] | None:
+def note_battery(battery: Cells, ledger: Ledger) -> None:
     for key, value in battery:
         given = value if key in battery.model_fields_set else None
         ledger.pick(f"battery.{key}", given, assumed=value)
+
+
+def _gauge(battery: Cells, ledger: Ledger) -> tuple[float, float] | None:
+    note_battery(battery, ledger)
     if battery.reads_empty >= battery.reads_full:
         raise ValueError("battery: keep reads_empty below reads_full")
     return None if battery.gauge == "none" else (battery.reads_empty, battery.reads_full)

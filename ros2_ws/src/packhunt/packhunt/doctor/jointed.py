@@ -16,6 +16,8 @@ def check_jointed(scenario: JointsScenario, sight: Sight, only: str | None) -> I
     name, wiring = scenario.name, scenario.hardware
     body = Body(load_policy(scenario).interface, scenario.guard.timeout_periods)
     inputs = {"imu": "Imu", "odom": "Odometry", "joint_states": "JointState"}
+    if scenario.type and not scenario.guard.fall_height_m:
+        del inputs["odom"]
     if wiring.driver:
         said, here = sight.topics[resolved("fault", name)], bool(only) or wiring.computer != "own"
         yield check_port(name, said, here, lambda: open_servos(scenario))

@@ -8,6 +8,7 @@ import numpy as np
 
 from bsac_pkg import Interface
 from packhunt.core.inputs import Input
+from packhunt.legs.gait import Pace
 from packhunt.readings import Floats, Imu, Vector, all_finite
 
 
@@ -38,6 +39,8 @@ class Body:
         """Positions, then velocities."""
         self.imu = Input("imu", self.timeout_s, Imu((1.0, 0.0, 0.0, 0.0), still))
         self.trunk = Input("odom", self.timeout_s, Trunk(0.0, still))
+        self.needs_trunk = Pace.of(interface) is None
+        """A walking policy goes by its joints and its IMU alone."""
 
     def on_joints(
         self,
@@ -59,4 +62,7 @@ class Body:
         self.trunk.update(trunk, now_s, all_finite(trunk.height_m, *trunk.velocity_mps))
 
     def fault(self, now_s: float) -> str | None:
-        return self.joints.fault(now_s) or self.imu.fault(now_s) or self.trunk.fault(now_s)
+        return self.joints.fault(now_s) or self.imu.fault(now_s) or self.trunk_fault(now_s)
+
+    def trunk_fault(self, now_s: float) -> str | None:
+        return self.trunk.fault(now_s) if self.needs_trunk else None

@@ -5,11 +5,15 @@ import math
 import numpy as np
 
 from bsac_pkg import Policy
+from packhunt.core.inputs import Input
 from packhunt.core.sections import KeyProblem
 from packhunt.legs.body import Body, Trunk
-from packhunt.readings import Floats, Imu
+from packhunt.legs.gait import Gait, Observer, Pace
+from packhunt.readings import Floats, Imu, Vector, all_finite
 from packhunt.scenario.joints import JointsScenario
 
+COMMAND_TIMEOUT_S = 0.25
+STAND = (0.0, 0.0, 0.0)
 _ROOT_SIGNALS = (
     "root.height",
     "root.pitch",
@@ -25,12 +29,20 @@ def load_policy(scenario: JointsScenario) -> Policy:
     except (OSError, ValueError) as error:
         raise KeyProblem("policy", str(error)) from None
     interface = policy.interface
+    if Pace.of(interface) and interface.observation_names == Observer.names(interface.joints):
+        if scenario.type is None:
+            raise KeyProblem("type", "the policy walks; name its robot: quad, or a type file")
+        return policy
+    for key in ("type", "time_limit_s"):
+        if getattr(scenario, key):
+            raise KeyProblem(key, f"the policy is for {interface.task}, not for walking; remove it")
     unknown = set(interface.observation_names) - set(_signals(interface.joint_names))
     if unknown or not interface.control_rate_hz or not all(j.gear_nm for j in interface.joints):
         raise KeyProblem(
             "policy",
             f"it was made for {interface.task}, whose observation is not what joint_states, imu "
-            "and odom carry, or whose actions are not torques; train hopper, walker or humanoid",
+            "and odom carry, or whose actions are not torques; train hopper, walker, humanoid or "
+            "a legged robot",
         )
     return policy
 
@@ -51,6 +63,10 @@ class Metronome:
 
 
 class Controller:
+    """For a stock task's policy."""
+
+    targets_rad: list[float] = []
+
     def __init__(self, scenario: JointsScenario) -> None:
         self._policy = load_policy(scenario)
         interface = self._policy.interface
@@ -70,6 +86,41 @@ class Controller:
         body = self.body
         root = _root_values(body.imu.value, body.trunk.value)
         return np.concatenate([root, body.joints.value.ravel()])[self._observed]
+
+
+class GaitController:
+    """For a walking policy. It stands unless it has a fresh command."""
+
+    def __init__(self, scenario: JointsScenario) -> None:
+        policy = load_policy(scenario)
+        self.gait, self.body = Gait(policy), Body(policy.interface, scenario.guard.timeout_periods)
+        self._metronome = Metronome(self.body.period_s)
+        self._wanted = Input("command", COMMAND_TIMEOUT_S, STAND)
+
+    @property
+    def targets_rad(self) -> list[float]:
+        """That go with the latest efforts. Empty if the policy's actions are torques."""
+        return [] if self.gait.targets_rad is None else self.gait.targets_rad.tolist()
+
+    def command(self, velocity: Vector, now_s: float) -> None:
+        """Forward and leftward in m/s, then anticlockwise in rad/s."""
+        self._wanted.update(velocity, now_s, all_finite(*velocity))
+
+    def efforts_nm(self, now_s: float) -> Floats | None:
+        """As `Controller`'s, but a PD loop answers every reading."""
+        body, gait = self.body, self.gait
+        if body.fault(now_s):
+            gait.reset()
+            return None
+        positions_rad, speeds_radps = body.joints.value
+        if self._metronome.beats(now_s):
+            command = STAND if self._wanted.fault(now_s) else self._wanted.value
+            return gait.torques_nm(positions_rad, speeds_radps, body.imu.value, command)
+        return None if gait.targets_rad is None else gait.holding_nm(positions_rad, speeds_radps)
+
+
+def controller_for(scenario: JointsScenario) -> Controller | GaitController:
+    return GaitController(scenario) if scenario.type else Controller(scenario)
 
 
 def _signals(joints: list[str]) -> list[str]:

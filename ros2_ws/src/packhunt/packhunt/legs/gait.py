@@ -1,4 +1,4 @@
-"""From joints, IMU and a velocity command to torques, with numpy alone.
+"""From joints, IMU and a velocity command to torques or position targets, with numpy alone.
 
 Training builds its observations with the same `Observer`, so the two cannot drift apart.
 """
@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from bsac_pkg import Policy
+from bsac_pkg import Interface, Joint, Policy
+from packhunt.legs.pd import Gains
 from packhunt.readings import Floats, Imu
 
 PERIOD_S = 0.025
@@ -18,7 +19,6 @@ PERIOD_S = 0.025
 DEAD_BAND = 0.01
 # The ramp takes this share of a stride to go from rest to top speed.
 RAMP_STRIDES = 0.4
-_JOINT_SIGNALS = ("position", "velocity", "last_torque")
 _COMMANDS = ("forward", "sideways", "turn")
 
 
@@ -33,19 +33,27 @@ class Pace(BaseModel):
     stride_s: float = Field(ge=4 * PERIOD_S)
     """Each foot steps once in this time."""
 
+    @classmethod
+    def of(cls, interface: Interface) -> "Pace | None":
+        """None for a policy that follows no velocity command."""
+        try:
+            return cls(**{key: interface.task_facts[key] for key in cls.model_fields})
+        except (KeyError, ValidationError):
+            return None
+
     @property
     def top(self) -> Floats:
         return np.array([self.forward_mps, self.sideways_mps, self.turn_radps])
 
 
 class Observer:
-    """The policy's memory: the ramped command, a stride clock, and the last torques."""
+    """The policy's memory: the ramped command, a stride clock, and the last action."""
 
-    def __init__(self, pace: Pace, joints: int) -> None:
+    def __init__(self, pace: Pace, joints: Sequence[Joint]) -> None:
         self._top = pace.top
         self._step_ticks = round(pace.stride_s / 2 / PERIOD_S)
         self._ramp = PERIOD_S / (RAMP_STRIDES * pace.stride_s)
-        self.last_torques_nm = np.zeros(joints)
+        self.last_action = np.array([sum(joint.action_limits) / 2 for joint in joints])
         self.shares = np.zeros(3)
         """The ramped command, as shares of the top speeds."""
         self.clock = (0.0, 0.0)
@@ -53,16 +61,18 @@ class Observer:
         self._tick, self._idle_ticks = 0, self._step_ticks
 
     @staticmethod
-    def names(joints: Sequence[str]) -> list[str]:
+    def names(joints: Sequence[Joint]) -> list[str]:
         return [
-            *(f"{j}.{kind}" for kind in _JOINT_SIGNALS for j in joints),
+            *(f"{j.name}.{kind}" for kind in _signals(joints) for j in joints),
             *(f"root.{kind}.{axis}" for kind in ("up", "angular_velocity") for axis in "xyz"),
             *("clock.running", "clock.sin", "clock.cos", "clock.sin2", "clock.cos2"),
             *(f"command.{axis}{by}" for by in ("", "*sin", "*cos") for axis in _COMMANDS),
         ]
 
     @staticmethod
-    def twins(joints: Mapping[str, tuple[str, float]]) -> dict[str, tuple[str, float]]:
+    def twins(
+        joints: Sequence[Joint], twins: Mapping[str, tuple[str, float]]
+    ) -> dict[str, tuple[str, float]]:
         """Where each entry comes from, and its sign, when left and right change places.
 
         The other feet are then in the air, so the clock is half a stride on.
@@ -74,8 +84,8 @@ class Observer:
         ]
         return {name: (name, -1.0) for name in negated} | {
             f"{joint}.{kind}": (f"{twin}.{kind}", sign)
-            for joint, (twin, sign) in joints.items()
-            for kind in _JOINT_SIGNALS
+            for joint, (twin, sign) in twins.items()
+            for kind in _signals(joints)
         }
 
     @property
@@ -93,7 +103,7 @@ class Observer:
             [
                 positions_rad,
                 speeds_radps,
-                self.last_torques_nm,
+                self.last_action,
                 (*up(imu), *imu.turn_radps, *clock),
                 # A foot's place is close to linear in these products, which a net learns slowly.
                 *(self.shares, self.shares * sin, self.shares * cos),
@@ -120,19 +130,23 @@ class Gait:
     def __init__(self, policy: Policy) -> None:
         interface = policy.interface
         self.joint_names = interface.joint_names
-        try:
-            self.pace = Pace.model_validate(interface.task_facts)
-        except ValidationError:
+        pace = Pace.of(interface)
+        if pace is None or interface.observation_names != Observer.names(interface.joints):
             raise ValueError(
                 f"it was made for {interface.task}, and follows no velocity command; "
                 "train one with `packhunt train joints quad`, or on your robot's URDF"
-            ) from None
-        self._policy = policy
+            )
+        self.pace, self._policy, self._gains = pace, policy, Gains.of(interface.joints)
         self.reset()
 
     def reset(self) -> None:
         """Start afresh, as after being put down or after the torque was cut."""
-        self.observer = Observer(self.pace, len(self.joint_names))
+        self.observer = Observer(self.pace, self._policy.interface.joints)
+
+    @property
+    def targets_rad(self) -> Floats | None:
+        """For the motors' PD loops. None if the policy's actions are torques."""
+        return self.observer.last_action if self._gains else None
 
     def torques_nm(
         self, positions_rad: Floats, speeds_radps: Floats, imu: Imu, command: ArrayLike
@@ -143,8 +157,19 @@ class Gait:
         `pace`, and one that is not finite means "stand".
         """
         observation = self.observer.observe(positions_rad, speeds_radps, imu, command)
-        self.observer.last_torques_nm = self._policy.act(observation)
-        return self.observer.last_torques_nm.astype(float)
+        self.observer.last_action = self._policy.act(observation).astype(float)
+        return self.holding_nm(positions_rad, speeds_radps)
+
+    def holding_nm(self, positions_rad: Floats, speeds_radps: Floats) -> Floats:
+        """The torques for a reading between two periods: the PD loop's, or else the last."""
+        action = self.observer.last_action
+        if self._gains is None:
+            return action.copy()
+        return self._gains.torques_nm(action, np.asarray(positions_rad), np.asarray(speeds_radps))
+
+
+def _signals(joints: Sequence[Joint]) -> tuple[str, ...]:
+    return "position", "velocity", "last_target" if joints[0].pd else "last_torque"
 
 
 def up(imu: Imu) -> tuple[float, float, float]:

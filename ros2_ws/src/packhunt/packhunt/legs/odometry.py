@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from packhunt.description.legged import LeggedDescription
+from packhunt.description.legged import LeggedDescription, feet_of
 from packhunt.description.tree import Tree, linked, numbers
 from packhunt.legs.body import Trunk
 from packhunt.legs.gait import up
@@ -17,15 +17,11 @@ _CROSS = np.cross(np.eye(3)[:, None], np.eye(3))
 
 
 class LegOdometry:
-    """Takes the floor to be level and the lowest feet not to slip. It keeps no state.
-
-    A foot is a link with a sphere to collide with, at the end of a limb.
-    """
+    """Takes the floor to be level and the lowest feet not to slip. It keeps no state."""
 
     def __init__(self, description: LeggedDescription, joint_names: Sequence[str]) -> None:
         tree = description.tree
-        inner = {linked(joint, "parent") for joint in tree.joints.values()}
-        feet = [s for s in tree.solids() if s.kind == "sphere" and s.link not in inner]
+        feet = feet_of(tree)
         if not feet:
             raise ValueError(f"{description.path}: leg odometry needs a sphere at each leg's end")
         self._feet_m = np.array([foot.frame[:3, 3] for foot in feet])

@@ -6,28 +6,23 @@ from pathlib import Path
 import numpy as np
 
 from bsac_pkg import Policy
-from bsac_pkg.storage import locate
 from packhunt.core.inputs import Input
 from packhunt.description.legged import SPEED_MARGIN, LeggedDescription
-from packhunt.legs.controller import Metronome
+from packhunt.description.trained import policy_file
+from packhunt.legs.controller import COMMAND_TIMEOUT_S, Metronome
 from packhunt.legs.gait import PERIOD_S, Gait, up
 from packhunt.legs.guard import JointGuard
 from packhunt.legs.odometry import LegOdometry
 from packhunt.readings import ORIGIN, STOP, Floats, Odometry, Pose, Twist, all_finite, wrap
-from packhunt.scenario.joints import GuardLimits
+from packhunt.scenario.joints import WALKING_LIMITS
 
-COMMAND_TIMEOUT_S = 0.25
 # The trunk surges with every step, which nobody who reads its speed wants to know.
 SMOOTHING_S = 0.15
-# Limp, it rests on its knees and can rise from there, so only its tilt tells of a fall.
-LIMITS = GuardLimits(fall_height_m=0, fall_tilt_deg=45, damping_nms_per_rad=0.2, timeout_periods=5)
 
 
 def gait_file(legs: LeggedDescription) -> Path:
-    """A file beside the description, or else a shipped policy."""
     assert legs.gait is not None
-    beside = legs.path.parent / legs.gait.policy
-    return beside if beside.is_file() else locate(legs.gait.policy, "policies", ".safetensors")
+    return policy_file(legs.path.parent, legs.gait.policy)
 
 
 def load_gait(legs: LeggedDescription) -> Policy:
@@ -46,7 +41,7 @@ class Walker:
 
     def __init__(self, legs: LeggedDescription) -> None:
         policy = load_gait(legs)
-        self._gait, self._guard = Gait(policy), JointGuard(policy.interface, LIMITS)
+        self._gait, self._guard = Gait(policy), JointGuard(policy.interface, WALKING_LIMITS)
         self.body = self._guard.body
         self.odometry = Odometry(ORIGIN, STOP)
         self._feet, self._metronome = LegOdometry(legs, self.body.names), Metronome(PERIOD_S)
@@ -64,6 +59,11 @@ class Walker:
     def fallen(self) -> bool:
         return self._guard.fallen
 
+    @property
+    def targets_rad(self) -> list[float]:
+        """That go with the latest efforts. Empty where the motors' PD loops must let go."""
+        return self._guard.targets_rad if self._armed else []
+
     def on_leave(self, armed: bool, being_placed: bool) -> None:
         """What its supervisor last said."""
         self._armed, self._guard.being_placed = armed, being_placed or not armed
@@ -73,19 +73,21 @@ class Walker:
 
     def efforts_nm(self, now_s: float) -> Floats | None:
         """Call after each reading of the joints. None if it is not yet time."""
-        body, guard = self.body, self._guard
-        if not self._metronome.beats(now_s):
+        body, guard, gait = self.body, self._guard, self._gait
+        due = self._metronome.beats(now_s)
+        if not due and gait.targets_rad is None:  # A PD loop answers every reading.
             return None
         wanted_nm = limp_nm = np.zeros(len(body.names))
-        if self.is_feeling(now_s):
+        if due and self.is_feeling(now_s):
             positions_rad, speeds_radps = body.joints.value
             body.on_trunk(self._feet.estimate(positions_rad, speeds_radps, body.imu.value), now_s)
             self._reckon(now_s)
             speed_mps, turn_radps = STOP if self._wanted.fault(now_s) else self._wanted.value
             gain = self._ahead if speed_mps > 0 else self._back
             command = gain * speed_mps, 0.0, self._turn * turn_radps
-            wanted_nm = self._gait.torques_nm(positions_rad, speeds_radps, body.imu.value, command)
-        efforts_nm = guard.on_wanted(body.names, wanted_nm.tolist(), now_s)
+            wanted_nm = gait.torques_nm(positions_rad, speeds_radps, body.imu.value, command)
+        targets_rad = () if gait.targets_rad is None else gait.targets_rad.tolist()
+        efforts_nm = guard.on_wanted(body.names, wanted_nm.tolist(), now_s, targets_rad)
         if guard.fault(now_s) or not self._armed:
             self._gait.reset()
         return efforts_nm if self._armed else limp_nm

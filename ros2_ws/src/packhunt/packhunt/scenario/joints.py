@@ -1,10 +1,12 @@
-"""One robot whose joints a BSAC policy drives by torque. `scenarios/hopper.yaml` shows the keys."""
+"""One robot whose joints a BSAC policy drives. `scenarios/hopper.yaml` shows the keys."""
 
-from typing import Literal
+from pathlib import Path
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from packhunt.core.sections import FORMAT_VERSION, Count, Name, Number, Section
+from packhunt.description.reading import type_path
 from packhunt.scenario.hardware import Gamepad, JointWiring, resolved
 
 
@@ -18,15 +20,36 @@ class GuardLimits(Section):
     timeout_periods: Count = Field(default=3, ge=2, le=50)
 
 
+# Limp, a legged robot rests on its knees and can rise from there, so only its tilt tells of a fall.
+WALKING_LIMITS = GuardLimits(
+    fall_height_m=0, fall_tilt_deg=45, damping_nms_per_rad=0.2, timeout_periods=5
+)
+
+
+def _found(name: str, info: ValidationInfo) -> str:
+    return type_path(name, info.context or Path())
+
+
 class JointsScenario(Section):
     version: Count = FORMAT_VERSION
     kind: Literal["joints"]
     name: Name
     policy: str
+    type: Annotated[str, AfterValidator(_found)] | None = None
+    """The legged robot that the policy walks on."""
+    time_limit_s: Annotated[Number, Field(gt=0)] | None = None
+    """Of its episodes in simulation."""
     guard: GuardLimits = GuardLimits()
     shuffle_joints: bool = False
     hardware: JointWiring = JointWiring()
     gamepad: Gamepad = Gamepad()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _guarded_as_legs(cls, data: object) -> object:
+        if isinstance(data, dict) and data.get("type") and isinstance(data.get("guard", {}), dict):
+            return data | {"guard": WALKING_LIMITS.model_dump() | data.get("guard", {})}
+        return data
 
     @property
     def fingerprint(self) -> str:

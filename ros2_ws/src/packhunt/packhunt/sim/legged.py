@@ -1,9 +1,10 @@
-"""A legged robot in MuJoCo, from URDF, xacro or MJCF, with motors that take torques."""
+"""A legged robot in MuJoCo, from URDF, xacro, MJCF or a type file."""
 
 import copy
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 from xml.etree import ElementTree
@@ -11,9 +12,13 @@ from xml.etree import ElementTree
 import mujoco
 import numpy as np
 
-from packhunt.description.legged import LeggedDescription, legged_description, rest_rad
+from packhunt.description.extras import Legs
+from packhunt.description.ledger import advice
+from packhunt.description.legged import read_legs, rest_rad, stated_rad
+from packhunt.description.source import Source
 from packhunt.readings import Floats
 from packhunt.sim.physics import BUMPS, PHYSICS_STEP_S, ROLLS, SOLID_GROUP
+from packhunt.sim.stance import stance_rad
 
 # Without a stated armature, a motor is taken to need this long to reach its speed at stall torque.
 SPIN_UP_S = 0.015
@@ -30,27 +35,23 @@ class LeggedModel:
     stall_nm: Floats
     back_emf_nms_per_rad: Floats
     """The slope of the torque-speed line. Zero for an MJCF, which states no such line."""
-
-    def torques_nm(self, actuator_force: Floats, speeds_radps: Floats) -> Floats:
-        """What the motors really give. MuJoCo's `actuator_force` includes the back EMF."""
-        return actuator_force - self.back_emf_nms_per_rad * speeds_radps
+    posed: bool
+    """Whether its description says how it stands."""
+    said: Legs
 
 
 def legged_model(name_or_path: str) -> LeggedModel:
     """A fresh model of "quad" or a file. Raises ValueError, with what to add or mend."""
-    path = Path(name_or_path).expanduser()
-    description = None if _is_mjcf(path) else legged_description(name_or_path)
-    try:
-        return _from_urdf(description) if description else _from_mjcf(path)
-    except ValueError as error:
-        raise ValueError(f"{name_or_path}: {' '.join(str(error).split())}") from None
+    source = Source(name_or_path)
+    with source.blamed():
+        robot = _from_mjcf(source) if source.is_mjcf else _from_urdf(source)
+        _finish(robot)
+        return _posed(robot)
 
 
 def on_floor(robot: LeggedModel) -> mujoco.MjModel:
-    """The robot alone, with the hunts' floor and physics. The floor is geom 0."""
+    """The robot alone, on the hunts' floor. The floor is geom 0."""
     world = robot.spec.copy()
-    world.option.timestep = PHYSICS_STEP_S
-    world.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     world.worldbody.add_geom(
         type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], contype=0, conaffinity=ROLLS
     )
@@ -81,21 +82,22 @@ def lowest_point_m(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> Flo
     return ends_m[3:]
 
 
-def _is_mjcf(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            return next(ElementTree.iterparse(file, ["start"]))[1].tag == "mujoco"
-    except (OSError, ElementTree.ParseError):
-        return False  # The URDF reader says what is wrong with it.
+def _posed(robot: LeggedModel) -> LeggedModel:
+    model, names = on_floor(robot), robot.joint_names
+    stops_rad = np.where(model.jnt_limited[1:, None], model.jnt_range[1:], (-math.tau, math.tau))
+    stated = stated_rad(robot.said.stand_rad, dict(zip(names, stops_rad, strict=True)))
+    usual_rad = robot.stand_rad if robot.posed else stance_rad(model, robot.stand_rad)
+    return replace(robot, stand_rad=np.array(list(map(stated.get, names, usual_rad))))
 
 
-def _from_urdf(description: LeggedDescription) -> LeggedModel:
+def _from_urdf(source: Source) -> LeggedModel:
+    description, said = read_legs(source.path, source.urdf), source.legs
     urdf = copy.deepcopy(description.urdf)
     for parent in (urdf, *urdf.findall("link")):
         for unused in (*parent.findall("visual"), *parent.findall("mujoco")):
             parent.remove(unused)
     for mesh in urdf.iterfind("link/collision/geometry/mesh"):
-        mesh.set("filename", str(_find_mesh(mesh.get("filename", ""), description.path)))
+        mesh.set("filename", str(_find_mesh(mesh.get("filename", ""), source)))
     options = {"strippath": "false", "fusestatic": "false", "balanceinertia": "true"}
     ElementTree.SubElement(ElementTree.SubElement(urdf, "mujoco"), "compiler", options)
     spec = mujoco.MjSpec.from_string(ElementTree.tostring(urdf, "unicode"))
@@ -103,7 +105,8 @@ def _from_urdf(description: LeggedDescription) -> LeggedModel:
     given, servos = {joint.name: joint for joint in description.joints}, description.servos
     hinges = list(_hinges(spec.worldbody))
     joints = [given[hinge.name] for hinge in hinges]
-    slopes = np.array([joint.stall_nm / joint.free_radps for joint in joints])
+    stall_nm = np.minimum([joint.stall_nm for joint in joints], said.torque_limit_nm or math.inf)
+    slopes = stall_nm / [joint.free_radps for joint in joints]
     for hinge, slope in zip(hinges, slopes, strict=True):
         hinge.armature = servos.armature_kgm2 or SPIN_UP_S * slope
         hinge.frictionloss = hinge.frictionloss or servos.friction_nm or 0.0
@@ -112,26 +115,27 @@ def _from_urdf(description: LeggedDescription) -> LeggedModel:
         damping.flat[0] = (damping.flat[0] or servos.damping_nms_per_rad or 0.0) + slope
         hinge.damping = damping
     spec.worldbody.first_body().add_freejoint()
-    stand_rad, stall_nm = np.array([(joint.stand_rad, joint.stall_nm) for joint in joints]).T
-    return _finish(LeggedModel(spec, [j.name for j in joints], stand_rad, stall_nm, slopes))
+    names, stand_rad = [j.name for j in joints], np.array([j.stand_rad for j in joints])
+    return LeggedModel(spec, names, stand_rad, stall_nm, slopes, description.posed, said)
 
 
-def _find_mesh(uri: str, urdf: Path) -> Path:
-    """Beside the URDF, or for `package://NAME/...`, in a folder above it."""
+def _find_mesh(uri: str, source: Source) -> Path:
+    """As for any robot, or else in a folder above the URDF, whatever its package is called."""
     scheme, _, name = uri.rpartition("://")
-    folders = urdf.absolute().parents
-    places = [folders[0] / name]
-    if scheme == "package":
-        places = [folder / part for folder in folders for part in (name, name.partition("/")[2])]
+    folders = source.path.absolute().parents if scheme == "package" else ()
+    places = [folder / part for folder in folders for part in (name, name.partition("/")[2])]
+    with suppress(ValueError):
+        places.insert(0, source.packages.file(uri))
     for place in places:
         if place.is_file():
             return place
     raise ValueError(f"mesh '{uri}' is missing; mend its path, or collide with a plain solid")
 
 
-def _from_mjcf(path: Path) -> LeggedModel:
+def _from_mjcf(source: Source) -> LeggedModel:
     """Its own motors give the torque limits, and its first keyframe the standing pose."""
-    spec = mujoco.MjSpec.from_file(str(path))
+    spec, said = mujoco.MjSpec.from_file(str(source.path.absolute())), source.legs
+    _drop_visuals(spec)
     for index, joint in enumerate(spec.joints):
         joint.name = joint.name or f"joint_{index}"
     model = spec.compile()
@@ -142,17 +146,33 @@ def _from_mjcf(path: Path) -> LeggedModel:
             "a legged robot is one body with a <freejoint/>, and hinge joints below it"
         )
     names = [model.joint(index).name for index in range(1, model.njnt)]
-    stall_nm = np.array([_torque_limit_nm(model, name) for name in names])
+    stall_nm = np.array([_torque_limit_nm(model, name, said.torque_limit_nm) for name in names])
     rests_rad = [rest_rad(*limits_rad) for limits_rad in model.jnt_range[1:]]
     stand_rad = np.array(model.key_qpos[0, 7:] if model.nkey else rests_rad)
     scenery = [*spec.worldbody.geoms, *(b for b in spec.worldbody.bodies if not b.joints)]
-    for unused in (*spec.keys, *spec.sensors, *spec.actuators, *spec.pairs, *scenery):
-        spec.delete(unused)
-    return _finish(LeggedModel(spec, names, stand_rad, stall_nm, np.zeros(len(names))))
+    unused = (*spec.keys, *spec.sensors, *spec.actuators, *spec.pairs, *spec.lights, *spec.cameras)
+    for element in (*unused, *scenery):
+        spec.delete(element)
+    return LeggedModel(spec, names, stand_rad, stall_nm, np.zeros(len(names)), model.nkey > 0, said)
 
 
-def _torque_limit_nm(model: mujoco.MjModel, name: str) -> float:
-    joint, limits_nm = model.joint(name), [math.inf]
+def _drop_visuals(spec: mujoco.MjSpec) -> None:
+    """Meshes that only show take seconds to load, in every process."""
+    for geom in spec.geoms:
+        geom.material = ""
+        weightless = geom.parent.explicitinertial or geom.mass == 0 or geom.density == 0
+        if weightless and not (geom.contype or geom.conaffinity):
+            spec.delete(geom)
+    for site in spec.sites:
+        site.material = ""
+    used = {geom.meshname for geom in spec.geoms}
+    meshes = [mesh for mesh in spec.meshes if (mesh.name or Path(mesh.file).stem) not in used]
+    for asset in (*meshes, *spec.materials, *spec.textures):
+        spec.delete(asset)
+
+
+def _torque_limit_nm(model: mujoco.MjModel, name: str, said_nm: float | None) -> float:
+    joint, limits_nm = model.joint(name), [said_nm or math.inf]
     if model.jnt_actfrclimited[joint.id]:
         limits_nm.append(model.jnt_actfrcrange[joint.id, 1])
     for motor in map(model.actuator, range(model.nu)):
@@ -162,7 +182,7 @@ def _torque_limit_nm(model: mujoco.MjModel, name: str) -> float:
             if motor.ctrllimited[0] and not motor.biastype[0]:
                 limits_nm.append(abs(motor.gear[0] * motor.gainprm[0]) * motor.ctrlrange[1])
     if not 0 < min(limits_nm) < math.inf:
-        raise ValueError(f"joint '{name}' has no torque limit; give it a <motor> with a ctrlrange")
+        raise ValueError(advice(f"joint '{name}' has no torque limit", "legs.torque_limit_nm"))
     return float(min(limits_nm))
 
 
@@ -173,9 +193,15 @@ def _hinges(body: mujoco.MjsBody) -> Iterator[mujoco.MjsJoint]:
         yield from _hinges(child)
 
 
-def _finish(robot: LeggedModel) -> LeggedModel:
-    """Add the motors, and make the robot collide with everything but itself."""
-    spec = robot.spec
+def _finish(robot: LeggedModel) -> None:
+    """Add the motors and the hunts' physics, and make it collide with everything but itself."""
+    spec, said = robot.spec, robot.said
+    spec.option = mujoco.MjSpec().option
+    spec.option.timestep = PHYSICS_STEP_S
+    spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    for hinge in map(spec.joint, robot.joint_names):
+        hinge.armature = said.armature_kgm2 or hinge.armature
+        hinge.frictionloss = hinge.frictionloss if said.friction_nm is None else said.friction_nm
     motors = zip(robot.joint_names, robot.stall_nm, robot.back_emf_nms_per_rad, strict=True)
     for name, stall_nm, slope in motors:
         # A current loop cancels the back EMF, here part of the joint's damping, until it runs out
@@ -199,5 +225,3 @@ def _finish(robot: LeggedModel) -> LeggedModel:
         body.name = body.name or f"body_{index}"
     for one, other in combinations(spec.bodies[1:], 2):
         spec.add_exclude(bodyname1=one.name, bodyname2=other.name)
-    spec.copy().compile()  # So that a fault is reported with the file's name.
-    return robot

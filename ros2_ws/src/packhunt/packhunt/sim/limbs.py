@@ -7,9 +7,10 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from packhunt.legs.body import by_name
-from packhunt.readings import Imu
+from packhunt.legs.walker import load_gait
+from packhunt.readings import Floats, Imu
 from packhunt.scenario.pursuit import Robot
+from packhunt.sim.motors import Motors, usable
 
 # A servo's bus watchdog, as our driver sets it, and the steps in which a servo reports.
 SERVO_TIMEOUT_S = 0.2
@@ -37,18 +38,20 @@ class Limbs:
         """What its motors have given since someone last zeroed this."""
         self.torques_nm = np.zeros(len(joints))
         self._data, self._stand_rad = data, [joint.stand_rad for joint in joints]
-        self._motors = np.array([model.actuator(f"{robot.name}/{name}").id for name in self.names])
-        hinges = model.actuator_trnid[self._motors, 0]
-        self._angles, self._speeds = model.jnt_qposadr[hinges], model.jnt_dofadr[hinges]
-        self._back_emf = model.actuator_biasprm[self._motors, 2]
+        self._targets_rad: Floats | None = None
+        trained = {joint.name: joint for joint in load_gait(robot.body.legs).interface.joints}
+        self._motors = Motors(model, data, [trained[name] for name in self.names], f"{robot.name}/")
+        self._angles, self._speeds = self._motors.angles_at, self._motors.speeds_at
         self._trunk = model.body(f"{robot.name}/base_link").id
         free = model.body_jntadr[self._trunk]
         self._qpos_at, self._qvel_at = model.jnt_qposadr[free], model.jnt_dofadr[free]
         self._topple_nm = TOPPLE_TORQUE * 9.81 * robot.body.mass.kg * robot.body.radius_m
         self._unfed_s = 0.0
 
-    def command(self, names: Sequence[str], efforts_nm: Sequence[float]) -> None:
-        self.torques_nm = np.nan_to_num(by_name(self.names, names, efforts_nm), posinf=0, neginf=0)
+    def command(
+        self, names: Sequence[str], efforts_nm: Sequence[float], targets_rad: Sequence[float] = ()
+    ) -> None:
+        self.torques_nm, self._targets_rad = usable(self.names, names, efforts_nm, targets_rad)
         self._unfed_s = 0.0
 
     def push(self, joint: int, torque_nm: float) -> None:
@@ -60,12 +63,11 @@ class Limbs:
 
     def apply(self, seconds: float, powered: bool) -> None:
         """Before the physics moves on by this long."""
-        data = self._data
-        data.ctrl[self._motors] = self.torques_nm * (powered and self._unfed_s < SERVO_TIMEOUT_S)
+        live = powered and self._unfed_s < SERVO_TIMEOUT_S
+        self._motors.command(self.torques_nm * live, self._targets_rad if live else None)
         self._unfed_s += seconds
-        speeds_radps = data.qvel[self._speeds]
-        given_nm = data.actuator_force[self._motors] - self._back_emf * speeds_radps
-        self.work_j += seconds * np.maximum(given_nm * speeds_radps, 0).sum()
+        powers_w = self._motors.torques_nm * self._data.qvel[self._speeds]
+        self.work_j += seconds * np.maximum(powers_w, 0).sum()
 
     def stand(self) -> None:
         self._data.qpos[self._angles], self._data.qvel[self._speeds] = self._stand_rad, 0.0

@@ -108,7 +108,7 @@ class Loop:
             walker.body.on_imu(felt.imu, now_s)
             walker.body.on_joints(limbs.names, felt.positions_rad, felt.speeds_radps, now_s)
             if (efforts_nm := walker.efforts_nm(now_s)) is not None:
-                limbs.command(walker.body.names, efforts_nm.tolist())
+                limbs.command(walker.body.names, efforts_nm.tolist(), walker.targets_rad)
 
     def _pool_experience(self) -> None:
         learners = [robot.pilot.learner for robot in self.robots if robot.pilot.learner]

@@ -3,6 +3,7 @@
 import mujoco
 import numpy as np
 
+from packhunt.core.errors import InputError
 from packhunt.core.shapes import HALF_X, HALF_Y, RADIUS, X, Y
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 from packhunt.sim.legged import legged_model
@@ -65,11 +66,18 @@ def build_model(scenario: PursuitScenario) -> mujoco.MjModel:
 
 
 def _add_legged(spec: mujoco.MjSpec, robot: Robot) -> None:
-    own = legged_model(robot.type).spec
+    assert robot.body.legs is not None
+    try:
+        model = legged_model(robot.type)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    if set(model.joint_names) != {joint.name for joint in robot.body.legs.joints}:
+        raise InputError(f"{robot.type}: legs.policy: it was trained on other joints; train again")
+    own = model.spec
     for geom in own.geoms:
         geom.rgba = COLOURS[robot.role]
     own.worldbody.first_body().name = "base_link"
-    own.option.timestep, own.option.integrator = spec.option.timestep, spec.option.integrator
+    own.option = spec.option
     spec.attach(own, prefix=f"{robot.name}/", frame=spec.worldbody.add_frame())
 
 

@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from bsac_pkg import InputError, Policy, Settings
 from packhunt.description.legged import SHIPPED
+from packhunt.description.source import TYPE_FILES, Source
+from packhunt.description.trained import BOUNDS
 
 if TYPE_CHECKING:
     from bsac_pkg.training import BSAC
 
-ROBOT_SUFFIXES = (".urdf", ".xacro", ".xml", ".mjcf")
+ROBOT_SUFFIXES = (".urdf", ".xacro", ".xml", ".mjcf", *TYPE_FILES)
 TEST_EPISODES = 20
 
 
@@ -40,10 +42,28 @@ def learner_for(
 
         task, task_args = TASK_ID, {**task_args, "robot": task}
         try:  # Here a fault in the description gets its own message, with no talk of Gymnasium.
+            if "actions" not in task_args and _takes_targets(task_args, out if resume else None):
+                task_args["actions"] = "position"
             Walk(**task_args)
         except ValueError as error:
             raise InputError(str(error)) from None
     return BSAC(task, network, settings, seed=seed, task_kwargs=task_args, out=out, resume=resume)
+
+
+def _takes_targets(task_args: Mapping[str, Any], resumed: Path | None) -> bool:
+    """A run goes on as it began, and `<servos>` are driven by current."""
+    if resumed and resumed.is_file():
+        return "actions" in Policy.load(resumed).interface.task_kwargs
+    source = Source(task_args["robot"])
+    with source.blamed():
+        by_current = not source.is_mjcf and source.urdf.find("packhunt/servos") is not None
+    return not (by_current or "torque_nm" in task_args)
+
+
+def store_bounds(policy: Policy, bounds: Mapping[str, float], path: Path) -> None:
+    facts = policy.interface.task_facts | {BOUNDS: dict(bounds)}
+    policy.interface = policy.interface.model_copy(update={"task_facts": facts})
+    policy.save(path)
 
 
 def fresh_returns(policy: Policy, learner: "BSAC") -> list[float]:

@@ -9,15 +9,22 @@ from scipy.spatial.transform import Rotation
 
 from bsac_pkg import Interface
 from packhunt.sim.gym_world import TRUNK_BODY, GymWorld
+from packhunt.sim.legged import legged_model, on_floor
 from packhunt.view.solids import Solid
 
 TRUNK_M = 0.3, 0.2, 0.1
+# A sphere is a capsule of no length. Anything else is drawn as its box.
+ROUND = int(mujoco.mjtGeom.mjGEOM_SPHERE), int(mujoco.mjtGeom.mjGEOM_CAPSULE)
 
 
 class Skeleton:
-    def __init__(self, interface: Interface) -> None:
+    def __init__(self, interface: Interface, robot: str | None = None) -> None:
+        """`robot` is the type of a legged one."""
         self._names, known = interface.joint_names, interface.task in gymnasium.registry
-        self._model = GymWorld(interface, seed=0).model if known else None
+        if robot:
+            self._model = on_floor(legged_model(robot))
+        else:
+            self._model = GymWorld(interface, seed=0).model if known else None
 
     def solids(self, positions_rad: Mapping[str, float], colour: str) -> list[Solid]:
         """In the trunk's frame. A joint that is not given stays at rest."""
@@ -33,13 +40,17 @@ class Skeleton:
         for geom in np.flatnonzero(model.geom_bodyid):  # Body 0 is the world, with its floor.
             centre_m = trunk.T @ (data.geom_xpos[geom] - data.xpos[TRUNK_BODY])
             axes = trunk.T @ data.geom_xmat[geom].reshape(3, 3)
-            # These tasks have only capsules, and spheres, which are capsules of no length.
+            turn = tuple(Rotation.from_matrix(axes).as_quat().tolist())
+            if int(model.geom_type[geom]) not in ROUND:
+                middle_m, halves_m = model.geom_aabb[geom].reshape(2, 3)
+                at_m, size_m = (centre_m + axes @ middle_m).tolist(), (2 * halves_m).tolist()
+                solids.append(Solid("box", tuple(at_m), tuple(size_m), colour, turn))
+                continue
             radius_m, half_m, _ = model.geom_size[geom].tolist()
             for end_m in {-half_m, half_m}:
                 at_m = tuple((centre_m + end_m * axes[:, 2]).tolist())
                 solids.append(Solid("sphere", at_m, (2 * radius_m,) * 3, colour))
             if half_m:
                 size_m = 2 * radius_m, 2 * radius_m, 2 * half_m
-                turn = tuple(Rotation.from_matrix(axes).as_quat().tolist())
                 solids.append(Solid("cylinder", tuple(centre_m.tolist()), size_m, colour, turn))
         return solids

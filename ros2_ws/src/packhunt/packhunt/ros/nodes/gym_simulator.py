@@ -1,20 +1,26 @@
-"""A Gymnasium task on the graph. It is its own referee: its process ends with the last episode."""
+"""One jointed robot on the graph. It is its own referee: it ends with the last episode."""
 
 import array
 import random
 from typing import Any
 
+import numpy as np
+
 from packhunt.core import from_ros
+from packhunt.core.inputs import Input
 from packhunt.core.messages import Report
-from packhunt.legs.controller import load_policy
+from packhunt.legs.controller import COMMAND_TIMEOUT_S, STAND
 from packhunt.legs.results import EpisodeSummary
 from packhunt.messages import HuntState
+from packhunt.readings import all_finite
 from packhunt.ros.graph.loading import load_joints
 from packhunt.ros.graph.run import Run
 from packhunt.ros.nodes import convert, topics
 from packhunt.ros.nodes.announcer import Announcer
 from packhunt.ros.nodes.clock import ClockNode
-from packhunt.sim.gym_world import TRUNK_BODY, GymWorld
+from packhunt.ros.nodes.joints import listen_to_cmd_vel
+from packhunt.sim.gym_world import TRUNK_BODY
+from packhunt.sim.walk_world import WalkWorld, world_for
 
 # The robot is held at its start until it has been ready for this long.
 SETTLE_S = 0.2
@@ -26,7 +32,7 @@ WATCHDOG, WATCHDOG_LAG_S = "/watchdog", 0.1
 class GymSimulatorNode(ClockNode):
     def __init__(self, run: Run, robot: str) -> None:
         scenario = load_joints(run)
-        self._world = world = GymWorld(load_policy(scenario).interface, run.seed)
+        self._world = world = world_for(scenario, run.seed)
         self._robot = robot = scenario.name
         super().__init__(run, world.model, world.data, world.period_s, [robot, WATCHDOG])
         self._announcer = Announcer(
@@ -49,17 +55,26 @@ class GymSimulatorNode(ClockNode):
         self.listen(topics.EFFORT.of(robot), self._on_effort)
         self.listen(topics.HEARTBEAT.of(robot), self._on_beat)
         self.listen_json(topics.TEAM, Report, self._on_report)
+        self._wanted = Input("command", COMMAND_TIMEOUT_S, STAND)
+        if scenario.type:
+            listen_to_cmd_vel(
+                self, robot, lambda v: self._wanted.update(v, self.now_s, all_finite(*v))
+            )
 
     def step(self) -> float:
         state, world = self._state, self._world
         self._ticks += 1
         phase, state.time_s = state.phase, self._ticks * world.period_s
+        if steered := isinstance(world, WalkWorld):
+            wanted = STAND if self._wanted.fault(self.now_s) else self._wanted.value
+            world.wanted = np.clip(wanted, -world.pace.top, world.pace.top)
         if phase == "placing":
             ready = any(report.state == "ready" for report in self._reports)
             if not (ready and self._announcer.may_start):
                 self._unready_s = state.time_s
             elif state.time_s - self._unready_s >= SETTLE_S:
-                state.phase, self.hurry, self._late_before = "running", True, self.pacer.late_ticks
+                state.phase, self._late_before = "running", self.pacer.late_ticks
+                self.hurry = not steered  # Whoever sends `cmd_vel` lives in real time.
                 self._announcer.started()
         elif world.step():
             world.result.late_ticks = self.pacer.late_ticks - self._late_before
@@ -103,7 +118,7 @@ class GymSimulatorNode(ClockNode):
         self.answer(WATCHDOG, from_ros.seconds(message.stamp) + WATCHDOG_LAG_S)
 
     def _on_effort(self, message: Any) -> None:
-        self._world.command(message.name, message.effort)
+        self._world.command(message.name, message.effort, message.position)
         self.answer(self._robot, from_ros.seconds(message.header.stamp))
 
     def _on_report(self, report: Report) -> None:

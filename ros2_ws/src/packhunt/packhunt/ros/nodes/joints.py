@@ -4,16 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from packhunt.core import from_ros
 from packhunt.core.messages import Report
 from packhunt.core.timing import HARDWARE
 from packhunt.legs.body import Body, Trunk
-from packhunt.legs.controller import Controller, load_policy
+from packhunt.legs.controller import GaitController, controller_for, load_policy
 from packhunt.legs.guard import JointGuard
 from packhunt.messages import HuntState
-from packhunt.readings import CONTROL_PERIOD_S, Floats
+from packhunt.readings import CONTROL_PERIOD_S, Floats, Vector
 from packhunt.ros.graph.loading import load_joints
 from packhunt.ros.graph.motors import Motors
 from packhunt.ros.graph.run import Run
@@ -21,7 +19,8 @@ from packhunt.ros.nodes import convert, topics
 from packhunt.ros.nodes.base import BaseNode
 from packhunt.ros.nodes.estop import EmergencyStop
 from packhunt.ros.nodes.needs import NeedsPublisher
-from packhunt.ros.nodes.publishers import EffortPublisher
+from packhunt.ros.nodes.publishers import COMMAND_TYPES, EffortPublisher
+from packhunt.ros.nodes.subscriptions import AnyType
 from packhunt.ros.nodes.topics import Topic
 from packhunt.safety.arming import ArmingSwitch
 from packhunt.scenario.joints import JointsScenario
@@ -47,6 +46,14 @@ def _connect(
         node.listen(Topic(scenario.topic(topic.name), topic.type), callback)
 
 
+def listen_to_cmd_vel(node: BaseNode, robot: str, callback: Callable[[Vector], None]) -> None:
+    def on_command(message: Any) -> None:
+        speed_mps, turn_radps = from_ros.twist(message)
+        callback((speed_mps, from_ros.leftward_mps(message), turn_radps))
+
+    AnyType(node, topics.COMMAND.of(robot).name, COMMAND_TYPES, on_command)
+
+
 def _named(node: BaseNode, topic: Topic, names: list[str]) -> EffortPublisher:
     motors = Motors(topic=topic.name, type="JointState", joints=tuple(names))
     return EffortPublisher(node, motors, names, frame="")
@@ -56,14 +63,22 @@ class ControllerNode(BaseNode):
     def __init__(self, run: Run, robot: str) -> None:
         super().__init__("controller", robot, run.real)
         scenario = load_joints(run)
-        self._controller = Controller(scenario)
+        self._controller = controller = controller_for(scenario)
         self._publisher = _named(self, topics.EFFORT_WANTED, self._controller.body.names)
         self.follow_clock()
         _connect(self, scenario, self._controller.body, self._answer)
+        if isinstance(controller, GaitController):
+
+            def on_report(report: Report) -> None:
+                if report.name == robot and report.state != "ready":
+                    controller.gait.reset()  # So that it starts from rest when it is let go.
+
+            listen_to_cmd_vel(self, robot, lambda wanted: controller.command(wanted, self.now_s))
+            self.listen_json(topics.TEAM, Report, on_report)
 
     def _answer(self) -> None:
         if (efforts_nm := self._controller.efforts_nm(self.now_s)) is not None:
-            self._publisher.send(efforts_nm.tolist())
+            self._publisher.send(efforts_nm.tolist(), self._controller.targets_rad)
 
 
 class GuardNode(BaseNode):
@@ -97,7 +112,7 @@ class GuardNode(BaseNode):
         )
         self.listen(
             topics.EFFORT_WANTED,
-            lambda m: self._send(guard.on_wanted(m.name, m.effort, self.now_s)),
+            lambda m: self._send(guard.on_wanted(m.name, m.effort, self.now_s, m.position)),
         )
         if arming and scenario.gamepad.deadman_button is not None:
             joy = Topic(scenario.gamepad.full_topic, topics.JOY.type)
@@ -105,12 +120,16 @@ class GuardNode(BaseNode):
 
     def close(self) -> None:
         # Nobody will be left to update a damping torque.
-        self.say_farewell(lambda: self._send(np.zeros(len(self._guard.body.names))))
+        self.say_farewell(self._let_go)
+
+    def _let_go(self) -> None:
+        for publisher in self._motors:
+            publisher.stop()
 
     def _send(self, efforts_nm: Floats | None) -> None:
         if efforts_nm is not None:
             for publisher in self._motors:
-                publisher.send(efforts_nm.tolist())
+                publisher.send(efforts_nm.tolist(), self._guard.targets_rad)
 
     def _tick(self) -> None:
         guard, now_s = self._guard, self.now_s

@@ -51,4 +51,4 @@ class LegsNode(BaseNode):
             if walker.is_feeling(now_s):
                 self._sensors.send_odometry(walker.odometry)
                 self._send_fallen(topics.FALLEN.type(data=walker.fallen))
-            self._publisher.send(efforts_nm.tolist())
+            self._publisher.send(efforts_nm.tolist(), walker.targets_rad)

@@ -16,6 +16,7 @@ from packhunt.ros.nodes.base import LOOK_PERIOD_S, BaseNode, is_onlooker
 from packhunt.ros.nodes.topics import Topic
 
 VELOCITY_TYPES = {"Twist": PlainTwist, "TwistStamped": TwistStamped}
+COMMAND_TYPES = {f"geometry_msgs/msg/{name}": kind for name, kind in VELOCITY_TYPES.items()}
 
 
 class VelocityPublisher:
@@ -75,11 +76,15 @@ class EffortPublisher:
             self._message = Float64MultiArray()
         self._publish = node.sender(Topic(motors.topic, type(self._message)))
 
-    def send(self, efforts_nm: Sequence[float]) -> None:
+    def send(self, efforts_nm: Sequence[float], targets_rad: Sequence[float] = ()) -> None:
+        """Targets are for motors with a PD loop of their own, and go only with names."""
         message, values = self._message, array.array("d", (efforts_nm[i] for i in self._order))
         if isinstance(message, JointState):
             convert.fill_time(message.header.stamp, self._node.stamp_s)
             message.effort = values
+            message.position = array.array(
+                "d", (targets_rad[i] for i in self._order if targets_rad)
+            )
         else:
             message.data = values
         self._publish(message)

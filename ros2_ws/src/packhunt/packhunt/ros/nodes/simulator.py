@@ -70,7 +70,7 @@ class SimulatorNode(ClockNode):
         self.answer(name, from_ros.seconds(message.header.stamp) + self._lead_s)
 
     def _on_effort(self, index: int, name: str, message: Any) -> None:
-        self._world.limbs[index].command(message.name, message.effort)
+        self._world.limbs[index].command(message.name, message.effort, message.position)
         self.answer(name, from_ros.seconds(message.header.stamp))
 
     def _on_beat(self, name: str, message: Any) -> None:

@@ -8,13 +8,11 @@ from packhunt.core.messages import Report
 from packhunt.needs.supervisor import Supervisor
 from packhunt.ros.graph.run import Run
 from packhunt.ros.nodes import convert, topics
-from packhunt.ros.nodes.publishers import VELOCITY_TYPES
+from packhunt.ros.nodes.publishers import COMMAND_TYPES
 from packhunt.ros.nodes.subscriptions import AnyType
 from packhunt.ros.nodes.supervisor import SupervisorNode
 from packhunt.safety.mux import Mux
 from packhunt.scenario.supervision import Source
-
-COMMAND_TYPES = {f"geometry_msgs/msg/{name}": kind for name, kind in VELOCITY_TYPES.items()}
 
 
 class StandaloneNode(SupervisorNode):

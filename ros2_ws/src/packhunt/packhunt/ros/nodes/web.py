@@ -45,7 +45,8 @@ class WatchingNode(BaseNode):
             Skeleton,
         )  # It needs MuJoCo, which a hunt's view does not.
 
-        board = JointsBoard(scenario.name, Skeleton(load_policy(scenario).interface).solids)
+        skeleton = Skeleton(load_policy(scenario).interface, scenario.type)
+        board = JointsBoard(scenario.name, skeleton.solids)
 
         def on_joints(message: Any) -> None:
             board.on_joints(dict(zip(message.name, message.position, strict=False)))
