@@ -65,6 +65,7 @@ def test_a_users_urdf_gets_a_network_and_a_policy_that_a_gait_runs(monkeypatch):
     found = figures("dog.urdf --steps 200 --task-arg forward_mps=0.2")
     policy = Policy.load(found["policy"])
     assert Gait(policy).pace.forward_mps == 0.2
+    assert found["gait"]["forward_mps"] < 0.1 and "gait" not in policy.interface.task_facts
     assert policy.origin.settings.smoothness > 0
     assert policy.network.nodes["paw_knee"].parents == ("paw_hip",)
     proposed = Path(found["plot"]).with_name("network.yaml")

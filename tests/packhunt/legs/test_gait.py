@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from bsac_pkg import Policy
+from bsac_pkg import Joint, Policy
 from packhunt.description.legged import legged_description
 from packhunt.legs.gait import PERIOD_S, Gait, Observer, Pace, up
 from packhunt.legs.odometry import LegOdometry
@@ -15,17 +15,18 @@ from packhunt.readings import Imu
 from packhunt.sim.legged import legged_model, on_floor, put_down, stand
 
 PACE = Pace(forward_mps=0.3, sideways_mps=0.15, turn_radps=1.5, stride_s=0.5)
+KNEE = [Joint(name="knee", action_limits=(-1, 1), gear_nm=1)]
 LEVEL = Imu((1.0, 0.0, 0.0, 0.0), (0.0, 0.0, 0.0))
 
 
 def observe(observer, command):
     values = observer.observe(np.array([0.3]), np.array([-2.0]), LEVEL, command)
-    return dict(zip(Observer.names(["knee"]), values, strict=True))
+    return dict(zip(Observer.names(KNEE), values, strict=True))
 
 
 def test_observations_are_what_their_names_say():
-    observer = Observer(PACE, 1)
-    observer.last_torques_nm = np.array([0.7])
+    observer = Observer(PACE, KNEE)
+    observer.last_action = np.array([0.7])
     seen = [observe(observer, (0.15, 0, -1.5)) for _ in range(25)][-1]  # A stride and a quarter.
     assert {name: value for name, value in seen.items() if abs(value) > 1e-9} == pytest.approx(
         {
@@ -45,7 +46,7 @@ def test_observations_are_what_their_names_say():
 
 
 def test_a_command_is_clipped_and_ramped():
-    observer = Observer(PACE, 1)
+    observer = Observer(PACE, KNEE)
     shares = [observe(observer, (99, 0, 0))["command.forward"] for _ in range(10)]
     assert shares == pytest.approx([*np.arange(1, 9) / 8, 1, 1])
 
@@ -53,7 +54,7 @@ def test_a_command_is_clipped_and_ramped():
 @pytest.mark.parametrize("stop", [(0, 0, 0), (0.001, 0, 0), (0.3, math.nan, 0), (math.inf, 0, 0)])
 @pytest.mark.parametrize("walked", [20, 23, 29])
 def test_the_clock_stops_only_with_all_feet_down(stop, walked):
-    observer = Observer(PACE, 1)
+    observer = Observer(PACE, KNEE)
     for _ in range(walked):
         observe(observer, (0.3, 0, 0))
     seen = [observe(observer, stop) for _ in range(40)]
@@ -77,7 +78,7 @@ def test_the_shipped_policy_fits_the_description():
     description = legged_description("quad")
     interface = Policy.load(description.gait.policy).interface
     assert interface.joint_names == [joint.name for joint in description.joints]
-    assert interface.observation_names == Observer.names(interface.joint_names)
+    assert interface.observation_names == Observer.names(interface.joints)
     assert interface.control_rate_hz == 1 / PERIOD_S
     for trained, joint in zip(interface.joints, description.joints, strict=True):
         assert trained.position_limits_rad == pytest.approx(joint.limits_rad)

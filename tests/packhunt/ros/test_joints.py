@@ -62,3 +62,19 @@ def test_the_guard_lets_go_when_its_watchdog_stops(start, probe_in):
     probe.wait_for(lambda: said and said[-1].status[0].message == "clear")
     os.kill(graph.nodes()["watchdog hopper"], signal.SIGSTOP)
     probe.wait_for(lambda: said[-1].status[0].message.startswith("limp: no heartbeat"))
+
+
+def test_a_quadruped_walks_as_cmd_vel_says_and_stands_when_it_falls_silent(start, probe_in):
+    from geometry_msgs.msg import Twist
+
+    from packhunt.ros.nodes.topics import ODOM
+
+    probe = probe_in(start("quad").domain_id)
+    odometry, wanted = probe.listen(ODOM.of("quad")), Twist()
+    wanted.linear.x = -0.25
+    publisher = probe.node.create_publisher(Twist, "/quad/cmd_vel", 1)
+    timer = probe.node.create_timer(0.05, lambda: publisher.publish(wanted))
+    probe.wait_for(lambda: odometry and odometry[-1].pose.pose.position.x < -0.2)
+    timer.cancel()
+    probe.wait_for(lambda: all(abs(m.twist.twist.linear.x) < 0.01 for m in odometry[-10:]))
+    assert odometry[-1].pose.pose.position.z > 0.13

@@ -7,9 +7,11 @@ import mujoco
 import numpy as np
 import pytest
 
+from bsac_pkg import Policy
 from packhunt.description.legged import legged_description
 from packhunt.sim.anatomy import Anatomy
 from packhunt.sim.legged import legged_model, on_floor
+from packhunt.sim.motors import Motors
 
 ASSETS = Path(gymnasium.__file__).parent / "envs/mujoco/assets"
 QUAD = ElementTree.tostring(legged_description("quad").urdf, "unicode")
@@ -46,7 +48,8 @@ def test_motors_keep_to_the_data_sheets_torque_speed_line(wanted_nm, speed_share
     mujoco.mj_forward(model, data)
     viscous_nm = legged_description("quad").servos.damping_nms_per_rad * data.qvel[6:]
     assert (data.qfrc_actuator + data.qfrc_passive)[6:] + viscous_nm == pytest.approx(given_nm)
-    assert robot.torques_nm(data.actuator_force, data.qvel[6:]) == pytest.approx(given_nm)
+    joints = Policy.load("quad").interface.joints
+    assert Motors(model, data, joints).torques_nm == pytest.approx(given_nm)
 
 
 def test_robots_in_one_world_hit_each_other_but_not_themselves():

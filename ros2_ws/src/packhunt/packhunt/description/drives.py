@@ -42,6 +42,8 @@ def layout_of(
         wheels = _on_the_floor(tree, wheels, named or [links[name] for name in controller.joints])
     if len(wheels) < 2 or len(wheels) % 2:
         cause = f"found {len(wheels)} wheels that turn about y"
+        if not wheels:
+            cause += " (legs need a gait from `packhunt train joints`, named as `legs.policy`)"
         raise ValueError(advice(cause, "drive.kind", "differential, left: JOINT, right: JOINT"))
     wheels.sort(key=lambda link: -tree.frames[link][1, 3])
     sides = (

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, Literal, TypeVar
 from xml.etree.ElementTree import Element
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from packhunt.core.sections import FORMAT_VERSION, Count, Number, Section
 
@@ -130,3 +130,10 @@ class TypeFile(Extras):
     packages: list[str] = Field(default=[], max_length=100)
     controllers: str | None = Field(default=None, max_length=1000)
     legs: Legs | None = None
+
+    @model_validator(mode="after")
+    def _wheels_or_legs(self) -> "TypeFile":
+        wheeled = self.model_fields_set & {"drive", "outline", "controllers"}
+        if self.legs and wheeled:
+            raise ValueError(f"{min(wheeled)}: a robot with `legs` has none; remove it")
+        return self

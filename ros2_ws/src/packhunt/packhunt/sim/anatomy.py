@@ -95,7 +95,7 @@ class Anatomy:
         return _rounded(max(carry_nm, swing_nm))
 
     def pd(self) -> tuple[float, float, Floats]:
-        """A stiffness and a damping that suit its weight, and each joint's lowest and highest target."""
+        """A stiffness and a damping that suit its weight, and each joint's range of targets."""
         said, torque_nm = self._robot.said, self.torque_nm()
         stiffness = said.stiffness_nm_per_rad or _rounded(STIFFNESS_PER_RAD * torque_nm)
         damping = said.damping_nms_per_rad

@@ -10,6 +10,8 @@ from falcon_pkg.strategies import BUILT_IN
 from packhunt.core.errors import InputError
 from packhunt.core.messages import Report
 from packhunt.core.sections import KeyProblem
+from packhunt.description.legged import legged_description
+from packhunt.description.source import Source
 from packhunt.hunt.mission import Hunt, mind_for
 from packhunt.hunt.policies import NAMED_POLICIES, make_pilot
 from packhunt.hunt.users import UsersError
@@ -137,10 +139,23 @@ def _check_gaits(scenario: PursuitScenario) -> None:
 
 
 def _check_joints(scenario: JointsScenario, joints: list[str]) -> None:
+    if scenario.type:
+        _check_type(scenario.type, joints)
     wired = scenario.hardware.joints
     if wired and set(wired) != set(joints):
         key = "hardware.servos" if scenario.hardware.driver else "hardware.controller_joints"
         raise KeyProblem(key, f"list the policy's joints: {', '.join(joints)}")
+
+
+def _check_type(name: str, joints: list[str]) -> None:
+    """Only the simulator can read an MJCF, and it checks that itself."""
+    try:
+        if not Source(name).is_mjcf and set(joints) != {
+            joint.name for joint in legged_description(name).joints
+        }:
+            raise ValueError(f"the policy was trained on other joints than {name} has")
+    except ValueError as error:
+        raise KeyProblem("type", str(error)) from None
 
 
 def _found(value: str, names: Collection[str], folder: Path) -> str:
