@@ -60,7 +60,8 @@ class WatchingNode(BaseNode):
             Skeleton,
         )  # It needs MuJoCo, which a hunt's view does not.
 
-        board = JointsBoard(scenario.name, Skeleton(load_policy(scenario).interface).solids)
+        skeleton = Skeleton(load_policy(scenario).interface, scenario.type)
+        board = JointsBoard(scenario.name, skeleton.solids)
 
         def on_odom(message: Any) -> None:
             at, q = message.pose.pose.position, message.pose.pose.orientation
