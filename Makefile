@@ -1,11 +1,12 @@
-PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+INSTALL := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable
 
-# A sourced ROS brings its own rclpy, which the one from PyPI must never be laid over.
+# A sourced ROS brings its own Python and rclpy, which the one from PyPI must never be laid over.
 ifdef ROS_DISTRO
+PYTHON ?= python3
 VENV_FLAGS := --system-site-packages
 else
+PYTHON ?= $(firstword $(shell command -v python$(file <.python-version)) python3)
 ROS_EXTRA := ros
 ALSO_ROS := ,ros
 endif

@@ -9,6 +9,7 @@ from packhunt.cli.bag import bag
 from packhunt.cli.calibrate import calibrate
 from packhunt.cli.describe import describe
 from packhunt.cli.emulate import emulate
+from packhunt.cli.export import export
 from packhunt.cli.hunts import evaluate, run
 from packhunt.cli.init import init
 from packhunt.cli.lab import arm, disarm, doctor, robot
@@ -34,6 +35,7 @@ app.command()(stress)
 app.command()(study)
 app.command()(rules)
 app.command()(init)
+app.command()(export)
 for command in (describe, supervise, robot, doctor, calibrate, arm, disarm, emulate):
     app.command(rich_help_panel="Real robots")(command)
 train = typer.Typer(help="Train a policy.", no_args_is_help=True)
