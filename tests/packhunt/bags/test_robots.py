@@ -66,7 +66,8 @@ def test_neither_a_trackers_noise_nor_long_steps_spoil_a_path(
 def test_each_stop_has_its_cause(script, summarise):
     for time_s in ticks(30):
         moving = time_s % 10 < 6
-        script.odom("/odom", time_s, (0, 0, 0), (0.2 * moving, 0))
+        x_m = 0.2 * (time_s // 10 * 6 + min(time_s % 10, 6))
+        script.odom("/odom", time_s, (x_m, 0, 0), (0.2 * moving, 0))
         if time_s < 25:
             script.command("/cmd_vel", time_s, (0.2 * (moving or time_s > 10), 0))
     summary = summarise()

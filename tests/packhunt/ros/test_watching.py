@@ -311,7 +311,9 @@ def test_a_visitor_drives_the_prey_behind_its_supervisor_until_it_is_caught(
     """It stands between a box and a hunter, and neither robot moves by itself."""
     from packhunt.ros.nodes import topics
 
-    (tmp_path / "still.py").write_text("def goal(view):\n    return view.position_m\n")
+    (tmp_path / "still.py").write_text(
+        "def goal(view):\n    return view.position_m\ndef choose(view):\n    return 'hold'\n"
+    )
     scenario = {
         "arena": {"cells": [8, 8], "obstacles": [{"at_m": [2.55, 2], "size_m": [0.2, 1.5]}]},
         "robots": [

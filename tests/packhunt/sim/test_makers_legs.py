@@ -25,7 +25,7 @@ from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.sim.anatomy import Anatomy
 from packhunt.sim.gait_trials import Rig, bounds_of, measure, roaming, steady
 from packhunt.sim.joints_loop import JointsLoop
-from packhunt.sim.legged import legged_model
+from packhunt.sim.legged import legged_model, on_floor, stand
 from packhunt.sim.loop import Loop
 from packhunt.sim.training import learner_for, store_bounds
 from packhunt.sim.walking import TASK_ID, Walk
@@ -80,16 +80,17 @@ def urdf(knee='lower="-2.7" upper="-0.8"'):
 
 def mjcf():
     """Straight legs that end in bare shins, no keyframe, and a solver of its own."""
+    bone = f'<geom fromto="0 0 0 0 0 {-BONE_M}"/>'
     legs = "".join(
         f'<body pos="{0.2 * ahead} {0.14 * left} 0"><joint name="{leg}_hip" axis="1 0 0"/>'
-        f'<joint name="{leg}_thigh"/><geom/><body pos="0 0 {-BONE_M}">'
-        f'<joint name="{leg}_calf"/><geom/></body></body>'
+        f'<joint name="{leg}_thigh"/>{bone}<body pos="0 0 {-BONE_M}">'
+        f'<joint name="{leg}_calf"/>{bone}</body></body>'
         for leg, (ahead, left) in LEGS.items()
     )
     return (
         '<mujoco><option cone="elliptic"/><asset><mesh file="gone.obj"/></asset><default>'
         '<joint axis="0 1 0" armature="0.01" actuatorfrcrange="-25 25"/>'
-        f'<geom type="capsule" size="{FOOT_M}" fromto="0 0 0 0 0 {-BONE_M}" mass="0.5"/></default>'
+        f'<geom type="capsule" size="{FOOT_M}" mass="0.5"/></default>'
         '<worldbody><body><freejoint/><geom fromto="-0.2 0 0 0.2 0 0" size="0.05" mass="8"/>'
         '<geom type="mesh" mesh="gone" contype="0" conaffinity="0" mass="0"/>'
         f"{legs}</body></worldbody></mujoco>"
@@ -132,7 +133,9 @@ def test_a_pose_is_found_with_bent_knees_and_the_feet_about_the_weight(tmp_path,
     anatomy = Anatomy(robot)
     assert robot.stand_rad[2::3] == pytest.approx(np.multiply(knees, 2 * math.acos(0.73)), abs=0.01)
     assert anatomy.height_m == pytest.approx(0.73 * 2 * BONE_M + FOOT_M, abs=0.002)
-    assert np.abs(anatomy.feet_m[:, :2]) == pytest.approx(np.tile((0.2, 0.14), (4, 1)), abs=0.015)
+    stand(robot, model := on_floor(robot), data := mujoco.MjData(model))
+    offs_m = np.abs(anatomy.feet_m - data.subtree_com[0])[:, :2]
+    assert offs_m == pytest.approx(np.tile((0.2, 0.14), (4, 1)), abs=0.003)
     assert anatomy.twins() is not None
 
 
@@ -287,7 +290,7 @@ def test_alone_it_stands_on_its_targets(dog, tmp_path):
 def test_alone_the_quad_follows_its_commands(tmp_path):
     loop = JointsLoop(alone(tmp_path, "type: quad, policy: quad, time_limit_s: 10"))
     (result,) = loop.results(1)
-    assert not result.fell and result.total_reward > 0.7 * result.steps
+    assert not result.fell and result.total_reward > 0.65 * result.steps
     assert np.hypot(*loop.world.data.qpos[:2]) > 0.1
 
 

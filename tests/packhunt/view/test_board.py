@@ -57,15 +57,15 @@ def test_limbs_are_drawn_where_the_simulator_has_them():
 def test_a_toppled_hunter_is_drawn_where_the_simulator_has_its_parts():
     scenario = load_checked(Run(scenario="legged"))
     world, board = World(scenario, 0), PursuitBoard(scenario)
-    for _ in range(40):
-        world.limbs[0].topple(True)
+    for step in range(60):  # It is pushed over, and comes to rest.
+        world.limbs[0].topple(step < 40)
         world.step()
     felt = world.limbs[0].feel(np.random.default_rng(0))
     board.legs["wolf1"].on_joints(dict(zip(world.limbs[0].names, felt.positions_rad, strict=True)))
     board.legs["wolf1"].on_trunk((*felt.imu.orientation[1:], felt.imu.orientation[0]))
     board.on_truth(world.truth())
     body, trunk = board.frame(0).figures[0].body, world.data.body("wolf1/base_link")
-    assert trunk.xmat[8] < 0.5
+    assert trunk.xmat[8] < 0.7  # A tilt of 45 degrees.
     true_m = world.data.geom_xpos[world.model.body_rootid[world.model.geom_bodyid] == trunk.id]
     drawn_m = [solid.placed(body.at_m, body.orientation).at_m for solid in body.solids]
     assert len(drawn_m) == 19

@@ -157,7 +157,7 @@ def test_a_reset_lifts_the_stops_banner_while_the_simulation_is_paused(visit, re
     expect(tab.locator("#stopped")).to_contain_text("every robot" if reported else "not confirmed")
     rig.until(lambda: rig.sent.count("stop") == 2)  # On the way down, and up.
     tab.click("#reset")
-    expect(tab.locator("#notices p:visible")).to_have_text(re.compile("^Paused"))
+    expect(tab.locator("#notices p:visible")).to_have_text([re.compile("^Paused")])
     tab.keyboard.press("Escape")  # What was reported before the reset confirms nothing.
     expect(tab.locator("#stopped")).to_contain_text("not confirmed by wolf1")
 

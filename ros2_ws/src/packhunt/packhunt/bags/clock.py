@@ -55,7 +55,9 @@ def _place_by_stamps(tables: list[Columns]) -> None:
     """A recorder on simulated time logs at zero until it hears /clock, which may be never."""
     for table in tables:
         times_ns, stamps_s = table["logged_ns"], table.get("stamp_s")
-        if stamps_s is None or len(times_ns) < 2 or times_ns[:2].any():
+        if stamps_s is None or len(times_ns) < 2 or times_ns[0]:
+            continue
+        if 0 < times_ns[1] < MAX_SIMULATED_NS:  # A simulation does begin at zero.
             continue
         unset = int((times_ns != 0).argmax()) or len(times_ns)
         if (np.diff(stamps_s[: unset + 1]) > 0).all():

@@ -6,12 +6,15 @@ situation that really arose.
 
 from dataclasses import replace
 
-from packhunt.bags.replay_turns import Turn
+from packhunt.bags.replay_turns import Heard, Turn
 from packhunt.hunt.mission import Hunt, negotiation_for
 from packhunt.hunt.policies import make_pilot
 from packhunt.scenario.fleet import Fleet
 from packhunt.scenario.pursuit import PursuitScenario, Robot
 from packhunt.senses.clock import SenderClock
+
+# More than this were lost to the robot, though the recorder had them.
+MOST_ON_THEIR_WAY = 10
 
 
 class ReplayedRobot:
@@ -24,12 +27,13 @@ class ReplayedRobot:
         self._hunt = Hunt(settled, robot.name, negotiation_for(scenario, fleet, robot.name), seed)
         self._pilot = make_pilot(settled, robot, seed=0) if robot.role == "predator" else None
         self._clock = SenderClock(agrees=False)
+        self._on_its_way: list[Heard] = []
 
     def take(self, turn: Turn) -> Turn:
         """The turn as it would go today."""
         supervisor, now_s = self._hunt.supervisor, turn.report.time_s
         ticked_s = turn.logged_s - self._clock.age_s(now_s, turn.logged_s)
-        for logged_s, topic, _, reading in turn.heard:
+        for logged_s, topic, _, reading in self._arrived(turn):
             if take := supervisor.inputs.get(topic):  # From the bag's clock to the robot's own.
                 take(reading, now_s - max(0.0, ticked_s - logged_s))
         supervisor.emergency_stop = turn.report.emergency_stop
@@ -43,3 +47,17 @@ class ReplayedRobot:
             # The odometry follows what was really sent, and must not be taken for a weak wheel.
             supervisor.senses.wheels.sent = turn.sent
         return replace(turn, report=report, wanted=wanted, sent=sent)
+
+    def _arrived(self, turn: Turn) -> list[Heard]:
+        """The referee's word races the next tick. One tick's error would last the whole hunt."""
+        report, heard = turn.report, self._on_its_way + turn.heard
+
+        def is_early(one: Heard) -> bool:
+            if one.kind != "/hunt":
+                return False
+            if report.told_s is None:  # As in release 1.
+                return one.time_s >= turn.logged_s
+            return bool(one.content.time_s > report.told_s)
+
+        self._on_its_way = list(filter(is_early, heard))[-MOST_ON_THEIR_WAY:]
+        return [one for one in heard if not is_early(one)]

@@ -117,7 +117,7 @@ class Turns:
             content = decode(HuntState, content.data)
             if content.arming:  # Today's station would have today's scenario.
                 content.arming = replace(content.arming, fingerprint=self._fingerprint)
-            yield timed(max(logged_s, content.time_s) + CONTROL_PERIOD_S, kind, robot)
+            yield timed(content.time_s, kind, robot)  # The soonest that a robot could have had it.
         else:  # A tick's readings are sent before its /clock, and so logged at the last one's.
             sent_s = from_ros.seconds(content.stamp) if kind == "watchdog" else logged_s
             content = from_ros.READERS[kind](content)

@@ -120,6 +120,8 @@ class Report(Message):
     choice: tuple[int, int, int] | None = None
     """What its mission last chose: a count, the state, and the action."""
     search: Search | None = None
+    told_s: float | None = None
+    """The stamp of the last word that its mission had from outside, or -1. A replay needs it."""
 
     @property
     def position_m(self) -> Point:

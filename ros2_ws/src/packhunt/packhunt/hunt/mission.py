@@ -76,7 +76,7 @@ class Hunt(Mission):
         self, scenario: PursuitScenario, name: str, negotiation: Negotiation, seed: int = 0
     ) -> None:
         super().__init__()
-        self.goal = Goal(0.0)
+        self.goal, self.told_s = Goal(0.0), -1.0
         self.shortfall = False
         """Its pack lacks a hunter, or another robot claims its side."""
         self.exploration = scenario.learning.exploration_in(0)
@@ -171,6 +171,7 @@ class Hunt(Mission):
             if self.searcher:
                 self.searcher.begin(now_s)
         self._state.update(state, now_s)
+        self.told_s = state.time_s
         placed_at = state.placed_at[self._me] if self._me < len(state.placed_at) else None
         if placed_at and state.number != self._placed_for:
             self._placed_for = state.number

@@ -24,6 +24,7 @@ class Mission:
         self.claim = NO_CLAIM
         self.choice: tuple[int, int, int] | None = None
         self.search: Search | None = None
+        self.told_s: float | None = None
         self.stuck = False
         self.held_by = ""
         """Why the robot must stay where it is, whatever it is commanded."""

@@ -147,7 +147,7 @@ class Supervisor:
             report.missing = self.neighbours.missing(team, self.name)
             report.relayed = self.neighbours.sightings(team, now_s)
         report.barred_docks, report.choice = self.barred_docks, mission.choice
-        report.search = mission.search
+        report.search, report.told_s = mission.search, mission.told_s
         if self.navigator.way_m or self.right_of_way.whom:
             self._add_way(report, now_s)
         silent = now_s - self.wanted.arrived_s > 1.5 * CONTROL_PERIOD_S

@@ -159,15 +159,14 @@ def _from_mjcf(source: Source) -> LeggedModel:
 def _drop_visuals(spec: mujoco.MjSpec) -> None:
     """Meshes that only show take seconds to load, in every process."""
     for geom in spec.geoms:
-        geom.material = ""
         weightless = geom.parent.explicitinertial or geom.mass == 0 or geom.density == 0
         if weightless and not (geom.contype or geom.conaffinity):
             spec.delete(geom)
-    for site in spec.sites:
-        site.material = ""
+    for material in spec.materials:
+        material.textures = [""] * len(material.textures)
     used = {geom.meshname for geom in spec.geoms}
     meshes = [mesh for mesh in spec.meshes if (mesh.name or Path(mesh.file).stem) not in used]
-    for asset in (*meshes, *spec.materials, *spec.textures):
+    for asset in (*meshes, *spec.textures):
         spec.delete(asset)
 
 

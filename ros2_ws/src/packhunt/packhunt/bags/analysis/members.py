@@ -139,18 +139,17 @@ def _merge(members: dict[Segments, Member], others: list[Segments]) -> dict[Segm
         members if len(members) <= MAX_COMPARED else (),
         key=lambda s: (s not in owners, all(e.is_from_tf for e in members[s].estimates), len(s)),
     )
+
+    def is_one(a: Segments, b: Segments) -> bool:
+        shared_sensors = () in owners and not {a, b} & owners
+        estimates = members[a].estimates, members[b].estimates
+        return not {a, b} <= owners and are_one((a, b), estimates, shared_sensors)
+
     for place, space in reversed(list(enumerate(spaces))):
-        rivals = [s for s in spaces[:place] if not {s, space} <= owners]
-        same = [
-            other
-            for other in rivals
-            if are_one(
-                (other, space),
-                (members[other].estimates, members[space].estimates),
-                () in owners and not {other, space} & owners,
-            )
-        ]
+        same = [other for other in spaces[:place] if is_one(other, space)]
+        # A tracked body that moves as several robots do could be any of them.
         fleet = len(same) > 1 and not members[space].best("odometry")
+        fleet = fleet and not all(is_one(same[0], other) for other in same[1:])
         if same and not fleet:
             members[same[0]].estimates += members.pop(space).estimates
             merged = {s: same[0] if to == space else to for s, to in merged.items()}

@@ -16,6 +16,8 @@ MIN_APART_M = 0.012
 MIN_CROSSINGS = 6
 # Of the variance, by two groups. For normal noise it is 0.64, and for uniform noise 0.75.
 EXPLAINED = 0.9
+# By three groups those are 0.81 and 0.89.
+EXPLAINED_BY_THREE = 0.97
 STRAY_M, STRAY_RATIO, LONGEST_STRAY = 0.02, 6, 3
 MIN_REGULAR = 5
 
@@ -38,9 +40,9 @@ def rivalry(track: Track) -> tuple[float, float] | None:
     explained = ranked_m.cumsum(axis=1)[:, :-1] ** 2 * size / (below * (size - below))
     rows, cuts = np.arange(len(windows)), explained.argmax(axis=1)
     crossings = np.diff(off_m > ranked_m[rows, cuts, None]).sum(axis=1)
-    gaps_m, apart_m = np.sort(np.diff(ranked_m)), ranked_m[:, -1] - ranked_m[:, 0]
+    apart_m = ranked_m[:, -1] - ranked_m[:, 0]
     grouped = explained[rows, cuts] > EXPLAINED * np.square(off_m).sum(axis=1)
-    grouped |= gaps_m[:, -2:].sum(axis=1) > 0.8 * apart_m  # Three publishers make three groups.
+    grouped |= _explained_by_three(ranked_m) > EXPLAINED_BY_THREE
     restless = (crossings >= MIN_CROSSINGS) & (apart_m > MIN_APART_M)
     found = restless & grouped
     if 4 * found.sum() <= restless.sum():
@@ -76,6 +78,17 @@ def slow_rivalry(track: Track, rows: Ints) -> tuple[float, float] | None:
         return None
     at_m = track.x_m + 1j * track.y_m
     return float(track.time_s[rows[0]]), median(abs(at_m[rows] - at_m[rows - 1]))
+
+
+def _explained_by_three(ranked_m: np.ndarray) -> np.ndarray:
+    """The share of each row's variance that lies between its parts, cut at its two widest gaps."""
+    gaps_m = np.diff(ranked_m, prepend=ranked_m[:, :1])
+    parts = (gaps_m >= np.sort(gaps_m)[:, -2:-1]).cumsum(axis=1)
+    between = sum(
+        (ranked_m * (parts == n)).sum(axis=1) ** 2 / (parts == n).sum(axis=1).clip(1)
+        for n in range(3)
+    )
+    return between / (np.square(ranked_m).sum(axis=1) + 1e-18)
 
 
 def _off_course_m(time_s: np.ndarray, at_m: NDArray[np.complex128]) -> np.ndarray:
