@@ -14,7 +14,7 @@ endif
 # Tests start many processes, and each would compile every module again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test lint bench
+.PHONY: setup demo test lint compiled bench
 
 setup: .venv/everything
 
@@ -27,7 +27,11 @@ lint: .venv/everything
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-test: lint
+# Once, before each of pytest's workers would do it.
+compiled: .venv/everything
+	$(BIN)/pytest --collect-only -qq >/dev/null
+
+test: lint compiled
 	$(BIN)/pytest -m "not real_time" --numprocesses 3 --dist loadgroup
 	$(BIN)/pytest -m real_time
 

@@ -40,8 +40,8 @@ NEEDS_MORE = re.compile(
     r"^(doctor|robot|arm|supervise|calibrate|locate)\b|--backend hardware|--ray"
     r"|^study (bsac|hunters|tactics)"
 )
-# These take minutes, and are stopped once under way.
-TAKES_LONG = re.compile(r"^run (lab|legged|patrol)\b|^study [\w-]+ ")
+# These take long, and are stopped once under way. Other tests run hunts to their end.
+TAKES_LONG = re.compile(r"^run (lab|legged|patrol|house|search)\b|^study [\w-]+ ")
 # These install things or belong to a ROS install.
 NOT_OURS = ("pip", "python3", "source", "export", "sudo")
 
@@ -112,6 +112,7 @@ def check_yaml(text):
 @pytest.mark.parametrize("name", [name for name, page in PAGES.items() if blocks(page)])
 def test_the_examples_run(name, ros, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("packhunt.study.tactics.training.ROUNDS", 4)
     for language, text in blocks(PAGES[name]):
         if named := re.match(r"# (\w+\.(py|yaml))\n", text):
             Path(named[1]).write_text(text)

@@ -80,13 +80,15 @@ def misses(scenarios, plan):
     return np.mean([np.isinf(one.capture_s) for one in played])
 
 
-def test_training_beats_where_it_began_and_repeats_from_a_seed():
+def test_training_beats_where_it_began_and_repeats_from_a_seed(monkeypatch):
     scenarios = [cases.scenario_of(f"generated-{n}", cases.Case(3, 1.0)) for n in (4, 7)]
     short = [one.model_copy(update={"time_limit_s": 60.0}) for one in scenarios]
-    teams = [TacticsTeam(), TacticsTeam()]
-    for team in teams:
-        training.train(team, short, 700, np.random.default_rng(0))
-    assert (teams[0].table() == teams[1].table()).all()
+    teams = [TacticsTeam(), TacticsTeam(), TacticsTeam()]
+    training.train(teams[0], short, 700, np.random.default_rng(0))
+    monkeypatch.setattr(training, "ROUNDS", 3)
+    for team in teams[1:]:
+        training.train(team, short, 60, np.random.default_rng(0))
+    assert teams[1].codes and (teams[1].table() == teams[2].table()).all()
     chance = misses(short, cases.plan_named("random-tactics"))
     assert misses(short, Plan.patient(teams[0].table())) < chance - 0.1
 
@@ -148,7 +150,9 @@ def test_predators_pool_and_save_what_they_learn_in_mujoco(hunt_on, tmp_path):
     assert any("I am nearest" in words and "worth" in words for words in said)
 
 
-def test_the_commands_specialise_a_team_and_print_it(tmp_path):
+def test_the_commands_specialise_a_team_and_print_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "ROUNDS", 10)
+
     def packhunt(line):
         result = CliRunner().invoke(app, [*line.split(), "--json"], catch_exceptions=False)
         assert result.exit_code == 0, result.stderr

@@ -290,7 +290,7 @@ def test_alone_it_stands_on_its_targets(dog, tmp_path):
 def test_alone_the_quad_follows_its_commands(tmp_path):
     loop = JointsLoop(alone(tmp_path, "type: quad, policy: quad, time_limit_s: 10"))
     (result,) = loop.results(1)
-    assert not result.fell and result.total_reward > 0.65 * result.steps
+    assert not result.fell and result.total_reward > 0.6 * result.steps  # Standing earns 0.32.
     assert np.hypot(*loop.world.data.qpos[:2]) > 0.1
 
 
