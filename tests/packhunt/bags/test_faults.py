@@ -6,6 +6,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from packhunt.bags import clock
+from packhunt.bags.analysis.publishers import rivalry
+from packhunt.bags.analysis.series import Track
+
 
 def ticks(seconds, rate_hz=10):
     return (np.arange(round(seconds * rate_hz) + 1) / rate_hz).tolist()
@@ -49,6 +53,16 @@ def test_a_clock_that_starts_at_zero_adds_no_time(script, summarise, unset_s, th
     summary = summarise(epoch_s=0)
     robot = summary.robots["robot"]
     assert (summary.duration_s, robot.path_m, robot.mean_speed_mps) == approx((10, 2, 0.2), 1e-3)
+
+
+@pytest.mark.parametrize("noise_m", [0.003, 0.01, 0.03])
+def test_noise_is_taken_for_no_step_of_the_clock_and_no_second_publisher(noise_m):
+    time_s, rng = np.arange(20_000) / 20, np.random.default_rng(0)
+    for _ in range(20):
+        x_m, y_m = rng.normal([0.17 * time_s, 0 * time_s], noise_m)
+        times_ns, places = (time_s * 1e9).astype(np.int64), np.arange(len(time_s))
+        assert clock.mend([{"logged_ns": times_ns, "place": places, "x_m": x_m, "y_m": y_m}]) == []
+        assert rivalry(Track("map", time_s, x_m, y_m, 0 * x_m)) is None
 
 
 def test_a_pause_of_the_recorder_and_a_step_of_the_robots_clock_move_nothing(script, summarise):

@@ -16,6 +16,7 @@ BEFORE = 6
 # A pass is over when the other has had this many readings in a row.
 ALONE = 8
 MAX_TRIES = 5
+CROWDED, RATE_READINGS = 1.6, 200
 
 
 class Passes(NamedTuple):
@@ -46,9 +47,17 @@ def second_pass(table: Columns, from_ns: int) -> Passes | None:
                 step_m = abs(np.diff(at_m[[*earlier[-3:], *later[:3]]]))
                 goes_on = step_m[2] <= LEAP_RATIO * np.delete(step_m, 2).max()
                 moved_m = abs(at_m[earlier[-1]] - at_m[row])
-                if goes_on and moved_m > steps_m[row] / 2:
+                crowded = _is_crowded(table["logged_ns"][order], row, earlier[-1])
+                if goes_on and crowded and moved_m > steps_m[row] / 2:
                     return Passes(order[earlier], order[later])
     return None
+
+
+def _is_crowded(times_ns: Ints, first: int, last: int) -> bool:
+    """Seconds that came twice hold twice the messages. Noise can look like all the rest."""
+    since = max(first - RATE_READINGS, 0)
+    usual_ns = (times_ns[first] - times_ns[since]) / (first - since)
+    return bool(CROWDED * (times_ns[last] - times_ns[first]) < usual_ns * (last - first))
 
 
 def _follow(at_m: np.ndarray, row: int) -> tuple[list[int], list[int]]:

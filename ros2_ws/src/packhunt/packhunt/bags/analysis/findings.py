@@ -122,7 +122,11 @@ def _of_stops(name: str, robot: Robot, summary: Summary) -> Iterator[Finding]:
     for override in robot.overrides:
         start_s, end_s = override.start_s, override.start_s + override.duration_s
         is_told = any(a < end_s and start_s < b for a, b in told[override.reason])
-        if end_s > began_s + FIRST_WORD_S * bool(rounds) and start_s < ended_s and not is_told:
+        # A robot that is stood at its next start feels the jump before it is told of it.
+        between = rounds and not any(a < end_s and start_s < b for a, b in rounds)
+        if is_told or (between and override.duration_s < FIRST_WORD_S):
+            continue
+        if end_s > began_s + FIRST_WORD_S * bool(rounds) and start_s < ended_s:
             alike[override.reason].append(override)
     for reason, group in alike.items():
         total_s = sum(one.start_s + one.duration_s - max(one.start_s, began_s) for one in group)
