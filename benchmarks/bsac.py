@@ -17,7 +17,8 @@ from typing import Any
 from table import Row
 
 from bsac_pkg import Settings, StrategyNetwork
-from bsac_pkg.training.tasks import KNOWN_TASKS, SHORT_NAMES, default_preset, open_task
+from bsac_pkg.settings import PLAIN
+from bsac_pkg.training.tasks import KNOWN_TASKS, SHORT_NAMES, open_task
 
 GOALS = {"Hopper-v5": 2500, "Walker2d-v5": 3000}
 PEERS = {"sbx-sac-our-settings": "SBX with our settings", "sb3-sac": "Stable-Baselines3"}
@@ -29,6 +30,7 @@ EQUAL_WORK = Settings(
     trunk=(256, 256),
     critic=(256, 256),
     layer_norm=False,
+    **PLAIN,
     batch_size=256,
     policy_delay=1,
     random_steps=256,
@@ -84,7 +86,7 @@ def make_job(measure: str, task: str, settings: Settings, **more: Any) -> Job:
         "actions": len(interface.joints),
         "nodes": len(network.nodes),
         "network": None,
-        "settings": settings.model_dump(),
+        "settings": settings.at_rate(interface.control_rate_hz).model_dump(),
         "seed": 0,
         **more,
     }
@@ -105,7 +107,7 @@ def time_to_goal(runner: Runner, job: Job, limit_s: float = STALLED_S) -> float:
 
 def race(runner: Runner, task: str) -> Iterator[Row]:
     """From launch to a return. The quicker peer is cut off at over twice our time."""
-    job = make_job("race", task, Settings.preset(default_preset(task)), learner="bsac")
+    job = make_job("race", task, Settings(), learner="bsac")
     rates = {}
     for name in ("bsac", *PEERS):  # The first run of each also fills its compile cache.
         short = job | {"learner": name, "measure": "rate", "steps": RATE_STEPS[name]}

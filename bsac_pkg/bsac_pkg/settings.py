@@ -11,6 +11,8 @@ Widths = Annotated[tuple[Annotated[int, Field(ge=1, le=4096)], ...], Field(max_l
 
 # Stands for the control period of a task that gives none.
 USUAL_PERIOD_S = 0.05
+USUAL_HORIZON = 100
+"""In steps. A longer one is grown into."""
 # A body takes about so long to answer an action, to forget a jolt, and to fall.
 LOOKAHEAD_S, NOISE_S, HORIZON_S = 0.03, 0.025, 1.6
 
@@ -34,8 +36,6 @@ class Settings(BaseModel):
 
     Under a layer norm, weights that grow only lower the learning rate, until learning stops.
     """
-    pessimism: float = 1.0
-    actor_pessimism: float = 1.0
     normalise: bool = True
     """Standardise observations, and divide rewards by their root mean square."""
     reward_scale: float = Field(0.1, gt=0)
@@ -56,12 +56,12 @@ class Settings(BaseModel):
     batch_size: int = Field(128, ge=1, le=16_384)
     update_every: int = Field(1, ge=1)
     """Steps of the task for each update. More than one suits a task whose steps are cheap."""
-    learning_rate: float = Field(2e-3, gt=0)
+    learning_rate: float = Field(1e-3, gt=0)
     gamma: float | None = Field(None, ge=0, lt=1)
-    gamma_ramp_steps: int = Field(20_000, ge=0)
+    gamma_ramp_steps: int | None = Field(None, ge=0)
     """Over these steps the horizon grows from 10 steps to 1 / (1 - gamma).
 
-    A robot that looks far ahead from the start learns to stand still, and then never tries more.
+    A robot that looks many steps ahead from the start learns to stand still, and tries no more.
     """
     n_step: int | None = Field(None, ge=1, le=100)
     """Rewards summed before the target critics take over."""
@@ -116,8 +116,10 @@ class Settings(BaseModel):
     def at_rate(self, control_rate_hz: float | None) -> "Settings":
         """With a value for each that was None."""
         period_s = 1 / control_rate_hz if control_rate_hz else USUAL_PERIOD_S
+        horizon = min(max(round(HORIZON_S / period_s), USUAL_HORIZON), 1000)
         values = {
-            "gamma": min(max(1 - period_s / HORIZON_S, 0.99), 0.999),
+            "gamma": 1 - 1 / horizon,
+            "gamma_ramp_steps": min(200 * (horizon - USUAL_HORIZON), 20_000),
             "n_step": min(max(round(LOOKAHEAD_S / period_s), 1), 20),
             "noise_correlation": min(round(math.exp(-period_s / NOISE_S), 2), 0.95),
         }

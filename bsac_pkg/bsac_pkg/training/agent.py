@@ -55,12 +55,13 @@ class Agent:
         # a' ~ pi(.|s')
         a_next, log_pi = nets.policy(self.actor.fixed, s_next, self.noise.tensor)
         # V(s') = min_k Q'_k(s', a') - alpha / m * log pi(a'|s')
-        q_next = nets.critics(self.critics.target, s_next, a_next, 1 + rows.terms)
-        value = torch.lerp(q_next.mean(0), q_next.amin(0), settings.pessimism)
+        value = nets.critics(self.critics.target, s_next, a_next, 1 + rows.terms).amin(0)
         value[0].sub_(self._temperature() * log_pi)
         # y = r + discount * V(s'), where r sums n steps, and the discount is 0 after a fall
         y = batch[rows.rewards] + batch[rows.discount] * value
         # Each critic minimises (Q_k(s, a) - y)^2 / 2, and Q'_k then moves tau of the way to it.
+        # Its other outputs learn the returns of the reward's terms, and how the state changes. The
+        # actor never sees those: they teach the hidden layers what each joint does.
         q = nets.critics(self.critics.learning, s, a)
         errors = q - torch.cat([y, batch[rows.change]])
         self.critics.descend(errors.square().sum() / 2, self._rate, settings.tau, self._bounded)
@@ -74,10 +75,7 @@ class Agent:
         a, log_pi = nets.policy(self.actor.learning, s, self.noise.tensor)
         # The actor minimises alpha / m * log pi(a|s) - min_k Q_k(s, a).
         q = nets.critics(self.critics.fixed, s, a, 1)
-        loss = (
-            self._temperature() * log_pi
-            - torch.lerp(q.mean(0), q.amin(0), settings.actor_pessimism)
-        ).sum()
+        loss = (self._temperature() * log_pi - q.amin(0)).sum()
         if settings.smoothness:
             loss += settings.smoothness / 2 * (a - batch[rows.earlier_action]).square().sum()
         if settings.learn_alpha:  # It minimises -log alpha * (log pi(a|s) + target entropy).

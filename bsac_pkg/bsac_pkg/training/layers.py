@@ -55,8 +55,8 @@ def adam(state: Tensor, count: Tensor, learning_rate: Tensor, tau: float) -> Non
     count.add_(1)
     first.lerp_(grad, 1 - BETA_1)
     second.lerp_(grad * grad, 1 - BETA_2)
-    spread = (second / (1 - BETA_2**count).float()).sqrt() + EPSILON
-    weights.sub_((learning_rate / (1 - BETA_1**count)).float() * first / spread)
+    bias_1, bias_2 = (-(count * math.log(beta)).expm1().float() for beta in (BETA_1, BETA_2))
+    weights.sub_(learning_rate / bias_1 * first / ((second / bias_2).sqrt() + EPSILON))
     trailing.lerp_(weights, tau)
 
 

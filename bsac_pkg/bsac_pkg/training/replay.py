@@ -160,14 +160,14 @@ class Replay:
         if self._added % _RESCALE_EVERY == 0:
             if self._settings.normalise:
                 self._renormalise()
-            if self._settings.gamma_ramp_steps:
-                self._ramp_discount()
+            if ramp_steps := self._settings.gamma_ramp_steps:
+                self._ramp_discount(ramp_steps)
 
-    def _ramp_discount(self) -> None:
+    def _ramp_discount(self, ramp_steps: int) -> None:
         """Shorten the horizon by scaling the stored discounts as they are sampled."""
         settings = self._settings
         steps = self._added // 2 if self._mirror else self._added
-        share = max(steps - settings.random_steps, 0) / settings.gamma_ramp_steps
+        share = max(steps - settings.random_steps, 0) / ramp_steps
         full = 1 / (1 - self._gamma)
         horizon = _FIRST_HORIZON_STEPS + min(share, 1) * (full - _FIRST_HORIZON_STEPS)
         ratio = (1 - 1 / horizon) / self._gamma if horizon < full else 1.0

@@ -49,7 +49,10 @@ class Tape:
     def _on_cuda(self) -> list[Call]:
         self._warm_ups += 1
         if self._warm_ups <= CUDA_WARM_UP_CALLS:
-            self._function()
+            (side := torch.cuda.Stream()).wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(side):
+                self._function()
+            torch.cuda.current_stream().wait_stream(side)
             return []
         with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
             self._function()

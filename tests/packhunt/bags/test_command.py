@@ -100,6 +100,18 @@ def test_a_plain_summary_is_the_same_without_the_slow_imports(bag):
     assert said == bag("two").stdout
 
 
+def test_what_a_summary_takes_for_granted_is_true_without_its_slow_imports():
+    from falcon_pkg import game
+    from packhunt import messages
+    from packhunt.bags.analysis.members import BURGER_RADIUS_M
+    from packhunt.description import robot_type
+
+    assert robot_type("burger").radius_m == pytest.approx(BURGER_RADIUS_M, abs=1e-5)
+    assert messages.Outcome == game.Outcome
+    program = "import sys; sys.modules.update(numba=None); import packhunt.bags.kinds.own"
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
 def test_names_like_formulas_markup_and_escapes_stay_text(bag, script, tmp_path):
     script.circle("/=SUM(A1)/odom", 1).circle("/[bold]\x1b[2J\nx/odom", 1).save(
         tmp_path / "odd.mcap"

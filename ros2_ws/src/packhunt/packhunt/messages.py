@@ -7,7 +7,6 @@ import numpy as np
 from pydantic import Field, GetPydanticSchema, PlainSerializer
 from pydantic_core.core_schema import no_info_after_validator_function as then
 
-from falcon_pkg.game import Outcome
 from packhunt.core.messages import Arming, Message, Report
 from packhunt.readings import ORIGIN, Floats, Point, Pose
 
@@ -50,6 +49,10 @@ class Goal(Message):
     """Where a hunt or a flight goes by routes: the next point of its own."""
     rays: tuple[float, ...] = ()
     """For a policy from outside: its lidar's, as shares of the range."""
+
+
+# The grid game's, whose package takes longer to import than a short bag does to read.
+Outcome = Literal["captured", "escaped", "timeout"]
 
 
 @dataclass(frozen=True)

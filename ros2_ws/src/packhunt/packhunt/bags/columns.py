@@ -48,7 +48,7 @@ class Texts(NamedTuple):
 
     def distinct(self) -> tuple[list[str], Ints]:
         """For names and frames, which repeat: those that there are, and which each message has."""
-        along = np.arange(min(max(self.sizes.max(initial=0), 1), MAX_NAME_BYTES))
+        along = np.arange(min(int(self.sizes.max(initial=1)), MAX_NAME_BYTES))
         letters = np.frombuffer(self.data, np.uint8).take(self.starts[:, None] + along, mode="clip")
         words = (letters * (along < self.sizes[:, None])).view(f"S{len(along)}")[:, 0]
         if (words == words[:1]).all():

@@ -41,7 +41,7 @@ def joints(
         str | None,
         typer.Option(
             help="A YAML file, sac, hopper-3p, walker-5p, or humanoid-3p, -5p or -9p.",
-            show_default="the task's own, or sac",
+            show_default="the paper's, or one that follows the body",
         ),
     ] = None,
     steps: Annotated[
@@ -66,7 +66,7 @@ def joints(
         str | None,
         typer.Option(
             help="default, large, hopper, humanoid, walking or paper.",
-            show_default="the task's own",
+            show_default="default, or walking for a robot",
         ),
     ] = None,
     changes: Annotated[

@@ -11,6 +11,7 @@ from ruamel.yaml.error import YAMLError
 
 from packhunt.core.bounded_yaml import load_yaml
 from packhunt.core.reading import MAX_BYTES, parsed
+from packhunt.core.ros_parameters import Repeating, sections
 from packhunt.description.packages import Packages, folders_under
 from packhunt.description.tree import number_in
 
@@ -74,7 +75,7 @@ class Controller:
 
 def read_controller(path: Path, joints: set[str]) -> Controller:
     """Raises ValueError or InputError."""
-    if found := next(_fitting(parsed(path, "controllers' file"), path, joints), None):
+    if found := next(_fitting(parsed(path, "controllers' file", Repeating), path, joints), None):
         return found
     raise ValueError(f"controllers: {path} has no drive controller for this description's joints")
 
@@ -116,18 +117,15 @@ def _glimpsed(path: Path) -> Any:
     """Most are of something else, and need not be sound."""
     try:
         text = path.read_bytes() if path.stat().st_size < MAX_BYTES else b""
-        return load_yaml(text) if b"left_wheel_" in text else None
+        return load_yaml(text, Repeating) if b"left_wheel_" in text else None
     except (OSError, YAMLError, RecursionError, TypeError, ValueError):
         return None
 
 
 def _fitting(data: Any, path: Path, joints: set[str]) -> Iterator[Controller]:
-    for key, value in data.items() if isinstance(data, dict) else ():
-        if key != "ros__parameters":
-            yield from _fitting(value, path, joints)
-        elif (one := Controller(path.name, dict(_flat(value)))).joints and set(
-            one.joints
-        ) <= joints:
+    for section in sections(data):
+        one = Controller(path.name, dict(_flat(section)))
+        if one.joints and set(one.joints) <= joints:
             yield one
 
 

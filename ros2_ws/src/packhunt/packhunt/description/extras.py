@@ -90,7 +90,9 @@ class Cells(Section):
 
 class Legs(Section):
     policy: str | None = Field(default=None, min_length=1, max_length=1000)
-    stand_rad: dict[Annotated[str, Field(max_length=100)], Number] = Field({}, max_length=200)
+    stand_rad: dict[Annotated[str, Field(max_length=100)], Number] = Field(
+        default={}, max_length=200
+    )
     """By a joint's name, or a pattern with `*`. The last that matches counts."""
     stiffness_nm_per_rad: Positive | None = None
     damping_nms_per_rad: NotNegative | None = None

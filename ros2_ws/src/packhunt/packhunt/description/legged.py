@@ -99,7 +99,7 @@ def stated_rad(
     patterns: Mapping[str, float], stops_rad: Mapping[str, Collection[float]]
 ) -> dict[str, float]:
     """A type file's `legs.stand_rad`, by joint."""
-    angles_rad = {}
+    angles_rad: dict[str, float] = {}
     for pattern, angle_rad in patterns.items():
         if not (names := [name for name in stops_rad if fnmatchcase(name, pattern)]):
             raise ValueError(

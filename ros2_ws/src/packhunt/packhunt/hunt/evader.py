@@ -59,7 +59,8 @@ class Evader:
                 and math.dist(me.position_m, self._target_m) > ARRIVED_M
             ):
                 return self._target_m
-            node, self._drawn_s = self._rng.choice(np.flatnonzero(ways_m <= WANDER_M)), hunt_s
+            node = int(self._rng.choice(np.flatnonzero(ways_m <= WANDER_M)))
+            self._drawn_s = hunt_s
         return tuple(routes.places_m[node].tolist())
 
     def _nearest_edge(self, ways_m: NDArray[np.float32]) -> int:

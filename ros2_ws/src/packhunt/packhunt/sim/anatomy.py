@@ -2,13 +2,13 @@
 
 import math
 from collections import Counter
-from itertools import takewhile
 
 import mujoco
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from bsac_pkg import Node, StrategyNetwork
+from bsac_pkg import StrategyNetwork
+from bsac_pkg.body import network_of
 from packhunt.legs.gait import PERIOD_S, Pace
 from packhunt.readings import Floats
 from packhunt.sim.legged import LeggedModel, lowest_point_m, on_floor, solid_geoms, stand
@@ -109,26 +109,8 @@ class Anatomy:
         return stiffness, damping, np.column_stack([-spans_rad, spans_rad]) + middles_rad[:, None]
 
     def network(self) -> StrategyNetwork:
-        """A node for each cluster of joints along a limb, with the cluster above as its parent."""
-        model, anchors_m = self._model, self._data.xanchor
-        parents = {joint: parent_joint(model, joint) for joint in range(1, model.njnt)}
-        clusters: dict[int, list[int]] = {}
-        for joint, parent in parents.items():
-            near = math.dist(anchors_m[joint], anchors_m[parent]) < NODE_SHARE * self.leg_m
-            only_child = list(parents.values()).count(parent) == 1
-            clusters[joint] = clusters[parent] if parent and near and only_child else []
-            clusters[joint].append(joint)
-        names: dict[int, str] = {}
-        nodes: dict[str, Node] = {}
-        for first, cluster in clusters.items():
-            if first == cluster[0]:
-                joints = tuple(model.joint(joint).name for joint in cluster)
-                name = _shared_words(joints)
-                name = name if name and name not in nodes else joints[0]
-                names |= dict.fromkeys(cluster, name)
-                above = (names[parents[first]],) if parents[first] else ()
-                nodes[name] = Node(joints=joints, parents=above)
-        return StrategyNetwork(nodes=nodes)
+        names = dict(enumerate(self._robot.joint_names, 1))
+        return network_of(self._model, self._data.xanchor, names, NODE_SHARE * self.leg_m)
 
     def twins(self) -> tuple[dict[str, tuple[str, float]], list[int]] | None:
         """Between left and right: each joint's twin and its sign, and each foot's twin.
@@ -166,11 +148,6 @@ class Anatomy:
 
     def _joints_up_from(self, joint: int) -> list[int]:
         return [joint, *self._joints_up_from(parent_joint(self._model, joint))] if joint else []
-
-
-def _shared_words(names: tuple[str, ...]) -> str:
-    columns = zip(*(name.split("_") for name in names), strict=False)
-    return "_".join(words[0] for words in takewhile(lambda words: len(set(words)) == 1, columns))
 
 
 def _rounded(value: float) -> float:

@@ -75,7 +75,7 @@ def _legs(model: mujoco.MjModel, data: mujoco.MjData) -> list[_Leg]:
     for knee, hip in hips.items():
         ends_m = [
             end_m
-            for geom in np.flatnonzero(model.geom_contype)
+            for geom in np.flatnonzero(model.geom_contype).tolist()
             if joint_above(model, model.geom_bodyid[geom]) == knee
             for end_m in _ends_m(model, data, geom)
         ]

@@ -7,7 +7,6 @@ experiments:
     run: joints
     seeds: [101, 102, 103, 104, 105, 106, 107, 108]
     settings: {task: hopper, steps: 50000}
-    vary: {preset: [default, hopper]}  # The second was tuned with hopper-3p, and may favour it.
     against: sac
     cases:
       sac: {network: sac}

@@ -60,7 +60,9 @@ def analyse(path: str | Path, on_progress: Callable[[int], None] = lambda _: Non
 
 def _analyse(name: str, recording: Recording) -> Analysis:
     frames = Frames(recording)
-    located = [*estimates.of_topics(recording), *frames.estimates()]
+    located = estimates.of_topics(recording)
+    if not recording.only("truth"):  # In a hunt of ours, /tf only repeats those.
+        located += frames.estimates()
     summary = Summary(
         bag=name,
         messages=sum(len(topic.all_s) for topic in recording.topics),

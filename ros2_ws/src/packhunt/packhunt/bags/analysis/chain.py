@@ -17,8 +17,8 @@ ORDER = (
     "cmd_vel_wanted",
     "cmd_vel",
     "cmd_vel_out",
+    "cmd_vel_unstamped",
 )
-ORDER += ("cmd_vel_unstamped",)
 SMOOTHER, MONITOR = "velocity smoother", "collision monitor"
 # By nav2_msgs/CollisionMonitorState's `action_type`.
 ACTIONS = {1: "stop", 2: "slowdown", 3: "approach", 4: "limit"}

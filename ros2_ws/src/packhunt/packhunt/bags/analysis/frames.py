@@ -63,7 +63,7 @@ class Frames:
                     poses = _composed(_poses(link, np.zeros(1, int)), poses)
                 upright = _turned(poses[1], np.array([[0, 0, 1.0]]))[0, 2] > 0
                 yaw_rad = float(yaw_of(poses[1])[0]) + math.tau * (not upright)
-                return Pose(*poses[0][0, :2].tolist(), yaw_rad)
+                return Pose(float(poses[0][0, 0]), float(poses[0][0, 1]), yaw_rad)
         return None
 
     def _name(self, link: Topic, end: str) -> str:

@@ -34,7 +34,7 @@ OTHER_KINDS = ("command", "battery", "scan", "joints", "needs", "plan", "statuse
 MAX_COMPARED = 12
 WANTED = {"cmd_vel_wanted": "wanted", "effort_wanted": "wanted efforts"}
 # What a run that was recorded without a manifest is taken to have had.
-DEFAULT_TYPE = "burger"
+BURGER_RADIUS_M = 0.12371  # Reading its description takes as long as a short bag.
 DEFAULT_ARENA = ArenaFacts((16, 16), 0.5)
 
 
@@ -64,7 +64,9 @@ class Member:
 
 def find_robots(recording: Recording, estimates: list[Estimate]) -> list[Member]:
     """Those of a packhunt run come first, in the order of the poses on /truth."""
-    members = {(f.name,): Member(f.name, (f.name,), f) for f in _known_robots(recording)}
+    members: dict[Segments, Member] = {
+        (f.name,): Member(f.name, (f.name,), f) for f in _known_robots(recording)
+    }
     renamed = {
         outside: f"/{member.name}/{ours}"
         for member in members.values()
@@ -186,10 +188,7 @@ def _known_robots(recording: Recording) -> list[RobotFacts]:
         return []
     names = [seats[seat] for seat in sorted(seats)]
     prey = {name for word in np.unique(hunt["loose"]) for name in recording.words[word].split("\n")}
-    from packhunt.description import robot_type  # Slow to import, and few bags come this far.
-
-    radius_m = robot_type(DEFAULT_TYPE).radius_m
-    return [RobotFacts(n, "prey" if n in prey else "predator", radius_m) for n in names]
+    return [RobotFacts(n, "prey" if n in prey else "predator", BURGER_RADIUS_M) for n in names]
 
 
 def _owner(segments: Segments, kind: str, robots: list[Segments]) -> Segments:

@@ -6,7 +6,7 @@ import json
 import math
 from collections.abc import Sequence
 from importlib.metadata import distribution
-from importlib.resources import files
+from pathlib import Path
 from string import Template
 from typing import Any
 
@@ -46,9 +46,9 @@ def page(analyses: Sequence[Analysis], at_s: float | None = None) -> str:
             "comparison": tables.comparison(summaries)._asdict() if len(analyses) > 1 else None,
             "bags": [_bag(analysis, 1 / len(analyses)) for analysis in analyses],
         }
-    folder = files(__name__)
+    folder = Path(__file__).parent
     scripts, styles = (
-        [distribution(name).locate_file(parts[n]) for name, parts in LIBRARIES.items()]
+        [Path(str(distribution(name).locate_file(parts[n]))) for name, parts in LIBRARIES.items()]
         for n in (0, 1)
     )
     script, style = (

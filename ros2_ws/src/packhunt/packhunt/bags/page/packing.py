@@ -63,7 +63,8 @@ def _fresh_s(time_s: Floats) -> float:
 
 def _rows(time_s: Floats, marks_s: Floats, most: int, *others: Ints) -> Ints:
     marked, silences = time_s.searchsorted(marks_s), _silences(time_s)[:most]
-    kept = [[0, len(time_s) - 1], marked - 1, marked, marked + 1, silences, silences + 1, *others]
+    ends = np.array([0, len(time_s) - 1])
+    kept = [ends, marked - 1, marked, marked + 1, silences, silences + 1, *others]
     return np.unique(np.concatenate(kept).clip(0, len(time_s) - 1))
 
 

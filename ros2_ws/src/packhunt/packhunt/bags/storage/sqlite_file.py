@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
+from urllib.parse import quote
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,7 +57,7 @@ def _read(path: Path, contents: Contents) -> Iterator[Batch]:
 
 def _schema(path: Path, contents: Contents) -> tuple[dict[int, int], int]:
     """The channels by topic id, and the page at which the table of messages starts."""
-    uri = f"{path.resolve().as_uri()}?immutable=1"
+    uri = f"file:{quote(bytes(path.resolve()))}?immutable=1"  # as_uri() imports all of urllib.
     with closing(sqlite3.connect(uri, uri=True)) as database:
         database.text_factory = lambda text: text.decode(errors="replace")
         database.execute("PRAGMA writable_schema = ON")  # Or it refuses a file that is cut.
