@@ -133,8 +133,8 @@ def test_gradients_agree_with_autograd(diamond, tiny, changes, plain_sac, device
     network = StrategyNetwork.load("sac", diamond.joint_order()) if plain_sac else diamond
     settings = tiny(alpha=0.7, device=device, **changes)
     agent, rng = make_agent(network, settings), np.random.default_rng(1)
-    # The first updates make the tapes. The rest replay them, and nothing may linger in between.
-    for _ in range(6):
+    # The first update makes the tapes. The rest replay them, and nothing may linger in between.
+    for _ in range(3):
         assert max(gradient_errors(agent, network, settings).values()) < 1e-4
         agent.actor.matrices["log_alpha"].fill_(math.log(0.7))
         refill(agent, rng)
@@ -269,8 +269,9 @@ def test_bf16_is_chosen_by_cpu_feature(tiny, monkeypatch, has_bf16):
 
 def test_cuda_is_taken_where_there_is_one_and_refused_where_not(tiny, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    assert choose_device(tiny(device="auto")).type == "cuda"
+    large = tiny(device="auto", critic=(256, 256), batch_size=256)
+    assert (choose_device(tiny(device="auto")), choose_device(large).type) == (CPU, "cuda")
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert choose_device(tiny(device="auto")) == CPU
+    assert choose_device(large) == CPU
     with pytest.raises(InputError, match="no CUDA device"):
         choose_device(tiny(device="cuda"))

@@ -21,8 +21,8 @@ def returns(model):
 
 @pytest.mark.parametrize("network", [BACKWARDS, "sac"], ids=["bsac", "sac"])
 def test_a_toy_task_is_learned(copycat, network):
-    settings = Settings(random_steps=200, gamma=0.5, n_step=1, eval_every=500)
-    model = BSAC(copycat, network, settings).learn(3000)
+    settings = Settings(random_steps=200, gamma=0.5, alpha=0.02, eval_every=500)
+    model = BSAC(copycat, network, settings).learn(2000)
     # The best constant action loses 0.5 a step, or 5 an episode.
     assert np.mean(evaluate(model.policy, model.env, 20, FRESH_SEED)) > -1
 

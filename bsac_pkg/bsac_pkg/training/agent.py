@@ -18,6 +18,9 @@ from bsac_pkg.training.nets import Nets, Parameters, actor_shapes, layer_shapes
 from bsac_pkg.training.replay import Layout
 from bsac_pkg.training.tape import Tape
 
+# Below so many multiplications in a layer, launching kernels takes a GPU longer than a CPU needs.
+LEAST_GPU_PRODUCT = 256**3
+
 
 class Agent:
     """Actions are in [-1, 1], in the network's joint order. Matrices are [feature, sample]."""
@@ -154,7 +157,8 @@ class _Input:
 
 
 def choose_device(settings: Settings) -> torch.device:
-    if settings.device == "cpu":
+    small = settings.batch_size * max(settings.critic, default=0) ** 2 < LEAST_GPU_PRODUCT
+    if settings.device == "cpu" or (settings.device == "auto" and small):
         return torch.device("cpu")
     if settings.device == "cuda" and not torch.cuda.is_available():
         raise InputError("setting device: torch finds no CUDA device; use auto or cpu")

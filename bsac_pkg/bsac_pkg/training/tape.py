@@ -1,11 +1,11 @@
 """Runs a function of fixed tensors once, and from then on replays what it did.
 
-With nets this small, autograd, allocation and slicing cost more than the arithmetic. A GPU has
-CUDA graphs for that. On a CPU, each operation is noted with its buffers, views are dropped, and a
-replay is a loop over calls whose arguments are already bound.
+With nets this small, autograd, allocation and slicing cost a CPU more than the arithmetic. So each
+operation is noted with its buffers, views are dropped, and a replay is a loop over calls whose
+arguments are already bound. On a GPU the function is simply called.
 
-As under a CUDA graph, the function must not branch on a tensor's values, and takes its inputs
-from tensors that are written in place.
+The function must not branch on a tensor's values, and takes its inputs from tensors that are
+written in place.
 """
 
 import weakref
@@ -22,9 +22,6 @@ from torch.utils._python_dispatch import (
     _get_current_dispatch_mode,
 )
 
-# cuBLAS and autograd set themselves up in the first calls, which a graph cannot hold.
-CUDA_WARM_UP_CALLS = 3
-
 Call = Callable[[], object]
 
 
@@ -32,32 +29,17 @@ class Tape:
     def __init__(self, function: Call, device: torch.device) -> None:
         self._function, self._device = function, device
         self._calls: list[Call] = []
-        self._warm_ups = 0
 
     def __call__(self) -> None:
-        if not self._calls:
-            self._calls = self._on_cuda() if self._device.type == "cuda" else self._on_cpu()
-            return
-        for call in self._calls:
-            call()
-
-    def _on_cpu(self) -> list[Call]:
-        with _Recorder() as recorder:
-            self._function()
-        return recorder.calls
-
-    def _on_cuda(self) -> list[Call]:
-        self._warm_ups += 1
-        if self._warm_ups <= CUDA_WARM_UP_CALLS:
-            (side := torch.cuda.Stream()).wait_stream(torch.cuda.current_stream())
-            with torch.cuda.stream(side):
+        if self._calls:
+            for call in self._calls:
+                call()
+        elif self._device.type == "cpu":
+            with _Recorder() as recorder:
                 self._function()
-            torch.cuda.current_stream().wait_stream(side)
-            return []
-        with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+            self._calls = recorder.calls
+        else:
             self._function()
-        graph.replay()
-        return [graph.replay]
 
 
 def run_kernel(kernel: Callable[..., object], *args: object) -> None:
