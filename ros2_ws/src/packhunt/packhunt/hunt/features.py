@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from packhunt.readings import Floats
 
 TACTICS = ("chase", "cover", "intercept", "ambush", "hold")
+ACTIONS = len(TACTICS)
 CHASE, COVER, INTERCEPT, AMBUSH, HOLD = range(len(TACTICS))
 CHOICE_PERIOD_S, AIM_PERIOD_S = 3.0, 0.5
 # A script has a tactic for each equal spell of the time allowed.

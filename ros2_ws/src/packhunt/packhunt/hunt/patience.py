@@ -6,12 +6,11 @@ Training explores, so it never meets the stand-offs and circles in which a fixed
 import math
 
 from packhunt.core.compiled import Row, Strided, compiled
-from packhunt.hunt.features import TACTICS
+from packhunt.hunt.features import ACTIONS
 
 # Each try in one outlook and hunt, beyond so many, takes this off what a tactic is worth there.
 PATIENCE, WEARINESS = 5, 0.003
 REMEMBERED = 500
-ACTIONS = len(TACTICS)
 
 
 @compiled

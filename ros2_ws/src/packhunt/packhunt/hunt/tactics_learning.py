@@ -11,9 +11,9 @@ import numpy as np
 
 from falcon_pkg import TDFalcon
 from packhunt.core.messages import Report
-from packhunt.hunt.features import CHOICE_PERIOD_S, STATES
+from packhunt.hunt.features import ACTIONS, CHOICE_PERIOD_S, STATES
 from packhunt.hunt.learning import Saver
-from packhunt.hunt.tactics_team import ACTIONS, CAPTURE_REWARD, SETTINGS, TacticsTeam
+from packhunt.hunt.tactics_team import CAPTURE_REWARD, SETTINGS, TacticsTeam
 from packhunt.messages import HuntState
 from packhunt.scenario.pursuit import Learning
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from falcon_pkg import Settings, TDFalcon, storage
 from falcon_pkg.rules import Rule
 from falcon_pkg.td_falcon import UNKNOWN
-from packhunt.hunt.features import FEATURES, SIZES, STATES, TACTICS, in_words, one_hot
+from packhunt.hunt.features import ACTIONS, FEATURES, SIZES, STATES, TACTICS, in_words, one_hot
 from packhunt.readings import Floats
 
 SHIPPED = Path(__file__).with_name("teams") / "default.safetensors"
@@ -25,7 +25,6 @@ FORMAT = storage.Format(
 )
 # For each choice, 3 s apart. The reward leaves room, since the bounded Q rule stalls near 1.
 SETTINGS, CAPTURE_REWARD = Settings(learning_rate=1.0, discount=0.99, trace=0.8), 0.5
-ACTIONS = len(TACTICS)
 
 
 class TacticsTeam:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from packhunt.core.compiled import Indices, Labels, Row, Table, bound, compiled, inlined
 from packhunt.hunt.evasion import Style, flee
-from packhunt.hunt.features import AIM_PERIOD_S, CHOICE_PERIOD_S, HOLD, TACTICS
+from packhunt.hunt.features import ACTIONS, AIM_PERIOD_S, CHOICE_PERIOD_S, HOLD
 from packhunt.hunt.outlook import outlook
 from packhunt.hunt.patience import patient_choice
 from packhunt.hunt.race import NEVER, NOBODY, PREY, Race, prey_side, rank_of, way_m
@@ -22,7 +22,7 @@ from packhunt.sim.batch.motion import follow_route, head_for, is_within_reach, m
 from packhunt.sim.batch.stage import STEP_S, Body, Stage, cast_of, shared_stage, stage_for
 
 STEPS_PER_AIM, STEPS_PER_CHOICE = math.ceil(AIM_PERIOD_S / STEP_S), round(CHOICE_PERIOD_S / STEP_S)
-ACTIONS, STANDING, SPELL_TURNS = len(TACTICS), 8, 8
+STANDING, SPELL_TURNS = 8, 8
 OUTLOOK, RANK, SPELL = range(3)
 
 

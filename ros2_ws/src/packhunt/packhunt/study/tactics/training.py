@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_matrix, diags
 
 from packhunt.hunt.evasion import Style
-from packhunt.hunt.features import SIZES, STATES
-from packhunt.hunt.tactics_team import ACTIONS, CAPTURE_REWARD, TacticsTeam
+from packhunt.hunt.features import ACTIONS, SIZES, STATES
+from packhunt.hunt.tactics_team import CAPTURE_REWARD, TacticsTeam
 from packhunt.readings import Floats
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.sim.batch.hunts import Match, Plan, Played, play
