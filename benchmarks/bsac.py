@@ -86,7 +86,9 @@ def make_job(measure: str, task: str, settings: Settings, **more: Any) -> Job:
         "actions": len(interface.joints),
         "nodes": len(network.nodes),
         "network": None,
-        "settings": settings.at_rate(interface.control_rate_hz).model_dump(),
+        "settings": settings.for_task(
+            interface.control_rate_hz, len(interface.joints)
+        ).model_dump(),
         "seed": 0,
         **more,
     }

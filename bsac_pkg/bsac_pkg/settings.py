@@ -18,7 +18,7 @@ LOOKAHEAD_S, NOISE_S, HORIZON_S = 0.03, 0.025, 1.6
 
 
 class Settings(BaseModel):
-    """A setting that is None follows the task's control rate."""
+    """A setting that is None follows the task's control rate, or its number of joints."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -92,8 +92,11 @@ class Settings(BaseModel):
     """How many times the average chance the newest transition has of being drawn."""
     mirror: bool = False
     """Also store each transition's mirror image, if the task gives `mirror_twins`."""
-    random_steps: int = Field(1000, ge=0)
-    """Steps of uniformly random actions before the first update."""
+    random_steps: int | None = Field(None, ge=0)
+    """Steps of uniformly random actions before the first update.
+
+    With too few, a runner takes up the first gait that it meets, even one on its back.
+    """
 
     eval_every: int = Field(5000, ge=1)
     eval_episodes: int = Field(5, ge=1)
@@ -113,13 +116,14 @@ class Settings(BaseModel):
             raise ValueError("squared_relu needs layer_norm, which keeps the squares bounded")
         return self
 
-    def at_rate(self, control_rate_hz: float | None) -> "Settings":
+    def for_task(self, control_rate_hz: float | None, joints: int) -> "Settings":
         """With a value for each that was None."""
         period_s = 1 / control_rate_hz if control_rate_hz else USUAL_PERIOD_S
         horizon = min(max(round(HORIZON_S / period_s), USUAL_HORIZON), 1000)
         values = {
             "gamma": 1 - 1 / horizon,
             "gamma_ramp_steps": min(200 * (horizon - USUAL_HORIZON), 20_000),
+            "random_steps": min(1000 * joints, 5000),
             "n_step": min(max(round(LOOKAHEAD_S / period_s), 1), 20),
             "noise_correlation": min(round(math.exp(-period_s / NOISE_S), 2), 0.95),
         }

@@ -167,7 +167,7 @@ class Replay:
         """Shorten the horizon by scaling the stored discounts as they are sampled."""
         settings = self._settings
         steps = self._added // 2 if self._mirror else self._added
-        share = max(steps - settings.random_steps, 0) / ramp_steps
+        share = max(steps - (settings.random_steps or 0), 0) / ramp_steps
         full = 1 / (1 - self._gamma)
         horizon = _FIRST_HORIZON_STEPS + min(share, 1) * (full - _FIRST_HORIZON_STEPS)
         ratio = (1 - 1 / horizon) / self._gamma if horizon < full else 1.0

@@ -73,10 +73,10 @@ class BSAC:
         if saved:
             saved.check(self.interface, network, seed, asked)
         self.network = network
-        self.settings = (saved.settings(asked) if saved else asked).at_rate(
-            self.interface.control_rate_hz
+        self.settings = (saved.settings(asked) if saved else asked).for_task(
+            self.interface.control_rate_hz, len(self.interface.joints)
         )
-        self.steps = 0
+        self.steps, self._random_steps = 0, self.settings.random_steps or 0
         self.history: list[Evaluation] = []
         self._best: Policy | None = None
 
@@ -178,7 +178,7 @@ class BSAC:
     def _update_since(self, learned: int) -> int:
         """Make the updates that are due for the steps after that one."""
         agent, settings = self._agent, self.settings
-        for step in range(max(learned, settings.random_steps) + 1, self.steps + 1):
+        for step in range(max(learned, self._random_steps) + 1, self.steps + 1):
             updates, since_update = divmod(step, settings.update_every)
             if len(self._replay) and not since_update:
                 self._replay.sample(self._rng, agent.batch.array)
@@ -194,7 +194,7 @@ class BSAC:
             noise = kept * noise + self._rng.normal(0, gain * math.sqrt(1 - kept**2), noise.shape)
 
     def _explore(self, observations: Array, noise: Array) -> Array:
-        if self.steps < self.settings.random_steps:
+        if self.steps < self._random_steps:
             return self._rng.uniform(-1, 1, noise.shape).astype(np.float32)
         replay = self._replay
         actions = self._agent.act(
