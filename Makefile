@@ -16,7 +16,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup demo test lint compiled bench
 
-setup: .venv/everything
+setup: .venv/tf
 
 demo: .venv/core
 	$(BIN)/packhunt run pursuit --pictures runs/demo
@@ -28,12 +28,12 @@ lint: .venv/everything
 	$(BIN)/lint-imports --no-cache
 
 # Once, before each of pytest's workers would do it.
-compiled: .venv/everything
+compiled: .venv/tf
 	$(BIN)/pytest --collect-only -qq >/dev/null
 
 test: lint compiled
 	$(BIN)/pytest -m "not real_time" --numprocesses 3 --dist loadgroup
-	$(BIN)/pytest -m real_time
+	$(BIN)/pytest -m real_time --numprocesses 2 --dist loadgroup
 
 bench: .venv/peers
 	$(BIN)/python benchmarks/speed.py
@@ -49,11 +49,14 @@ $(BIN)/pip:
 .venv/everything: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing into .venv, with torch; this takes a few minutes."
 	$(INSTALL) '.[train,ray,dev$(ALSO_ROS)]'
+	@touch $@ .venv/core
+
+.venv/tf: .venv/everything
 ifndef ROS_DISTRO
 	! $(BIN)/python -c 'import rclpy' 2>/dev/null || tools/tf2_msgs/install.sh .venv
 endif
-	@touch $@ .venv/core
+	@touch $@
 
-.venv/peers: .venv/everything
+.venv/peers: .venv/tf
 	$(INSTALL) '.[bench]'
 	@touch $@

@@ -4,6 +4,7 @@
 set -euo pipefail
 [ -z "${ROS_DISTRO:-}" ] || { echo "ROS is sourced, and has tf2_msgs already" >&2; exit 2; }
 source=$(realpath "$(dirname "$0")") target=$(realpath "${1:?give the virtual environment}")
+unset MAKEFLAGS  # ninja cannot share make's jobs.
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 

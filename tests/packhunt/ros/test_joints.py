@@ -45,8 +45,10 @@ def test_a_killed_controller_leaves_damping_and_a_killed_guard_zero(start, probe
 
     probe.wait_for(lambda: efforts and joints and max(map(abs, joints[-1].velocity)) > 1)
     before = damped_ticks()
-    os.kill(graph.nodes()["controller hopper"], signal.SIGKILL)
+    # Frozen first, since on a busy machine it could be restarted before five ticks had passed.
+    os.kill(controller := graph.nodes()["controller hopper"], signal.SIGSTOP)
     probe.wait_for(lambda: probe.spin(0.2) or damped_ticks() >= before + 5)
+    os.kill(controller, signal.SIGKILL)
     before = len(zeros())
     os.kill(graph.nodes()["guard hopper"], signal.SIGKILL)
     probe.wait_for(lambda: probe.spin(0.2) or len(zeros()) > before)
