@@ -24,7 +24,7 @@ def test_the_hopper_keeps_its_return_with_joint_states_shuffled(start, tmp_path)
     assert json.loads(stdout)["mean_return"] > max(0.9 * in_process.total_reward, 2500)
 
 
-def test_a_killed_controller_leaves_damping_and_a_killed_guard_zero(start, probe_in):
+def test_a_silent_controller_leaves_damping_and_a_killed_guard_zero(start, probe_in):
     from packhunt.ros.nodes.topics import EFFORT, JOINTS
 
     graph = start("hopper --speed 0.5 --hunts 100")
@@ -43,11 +43,19 @@ def test_a_killed_controller_leaves_damping_and_a_killed_guard_zero(start, probe
     def zeros():
         return [list(m.effort) for m in efforts if m.header.frame_id == "watchdog"]
 
-    probe.wait_for(lambda: efforts and joints and max(map(abs, joints[-1].velocity)) > 1)
-    before = damped_ticks()
-    # Frozen first, since on a busy machine it could be restarted before five ticks had passed.
-    os.kill(controller := graph.nodes()["controller hopper"], signal.SIGSTOP)
-    probe.wait_for(lambda: probe.spin(0.2) or damped_ticks() >= before + 5)
+    def is_damped_once_frozen():
+        """Between episodes the robot is held still, so there is nothing to damp. Try again."""
+        os.kill(controller, signal.SIGCONT)
+        probe.spin(0.5)
+        probe.wait_for(lambda: max(map(abs, joints[-1].velocity)) > 1)
+        before = damped_ticks()
+        os.kill(controller, signal.SIGSTOP)
+        probe.spin(1.5)
+        return damped_ticks() >= before + 5
+
+    probe.wait_for(lambda: efforts and joints)
+    controller = graph.nodes()["controller hopper"]
+    probe.wait_for(is_damped_once_frozen)
     os.kill(controller, signal.SIGKILL)
     before = len(zeros())
     os.kill(graph.nodes()["guard hopper"], signal.SIGKILL)
