@@ -13,7 +13,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 # Real-time tests of one robot that take so little of a core that they can run beside the rest.
-LIGHT = ("calibrate", "dynamixel", "forward_command_controller")
+LIGHT = ("calibrate", "dynamixel", "forward_command_controller", "a_base_stops", "gamepad")
 
 
 @pytest.hookimpl(tryfirst=True)  # Before xdist reads the groups.

@@ -41,7 +41,9 @@ NEEDS_MORE = re.compile(
     r"|^study (bsac|hunters|tactics)"
 )
 # These take long, and are stopped once under way. Other tests run hunts to their end.
-TAKES_LONG = re.compile(r"^run (lab|legged|patrol|house|search)\b|^study [\w-]+ ")
+TAKES_LONG = re.compile(
+    r"^run (lab|legged|patrol|house|search|--view web --hunts)\b|^study [\w-]+ "
+)
 # These install things or belong to a ROS install.
 NOT_OURS = ("pip", "python3", "source", "export", "sudo")
 

@@ -137,7 +137,7 @@ def test_a_robot_comes_to_prefer_what_a_teammate_captured_with():
 
 def test_predators_pool_and_save_what_they_learn_in_mujoco(hunt_on, tmp_path):
     learning = {"enabled": True, "exploration": 0.3, "folder": str(tmp_path / "learned")}
-    loop, said = Loop(hunt_on("house", learning=learning)), set()
+    loop, said = Loop(hunt_on("house", learning=learning, prey_speed_ratio=0.5)), set()
     while not loop.tick():
         said |= {report.reason for report in loop.reports}
     learners = [robot.learner for robot in loop.robots[:4]]

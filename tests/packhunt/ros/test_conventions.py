@@ -62,10 +62,20 @@ def test_tf_leads_from_the_map_to_each_laser_of_a_pack_in_a_namespace(start, pro
     probe.wait_for(lambda: sum(abs(c.twist.linear.x) > 0.1 for c in commands) > 80)
     assert max(abs(c.twist.linear.x) for c in commands) == pytest.approx(0.15)
 
+    def stamp_s(transform):
+        return round(transform.header.stamp.sec + transform.header.stamp.nanosec / 1e9, 3)
+
+    def heard_whole():
+        """The truths of moving robots for whose tick the probe, which may lag, has each's /tf."""
+        heard = {(stamp_s(one), one.header.frame_id) for m in moving for one in m.transforms}
+        found = [json.loads(message.data) for message in truths[40:]]
+        odoms = [f"lab/one/{name}/odom" for name in "abc"]
+        return [t for t in found if all((round(t["time_s"], 3), odom) in heard for odom in odoms)]
+
     def at(time_s, frame):
         links = {one.child_frame_id: one for m in fixed for one in m.transforms}
         for one in (one for m in moving for one in m.transforms):
-            if one.header.stamp.sec + one.header.stamp.nanosec / 1e9 <= time_s + 1e-3:
+            if stamp_s(one) <= time_s + 1e-3:
                 links[one.child_frame_id] = one
         found = np.eye(4)
         while frame != "map":
@@ -74,7 +84,8 @@ def test_tf_leads_from_the_map_to_each_laser_of_a_pack_in_a_namespace(start, pro
 
     # Where ROBOTIS and Ekumen put their lidars: ahead of the axle, up, and turned.
     mounts = {"a": (-0.032, 0.182, 0), "b": (0, 0.145, math.pi), "c": (-0.032, 0.182, 0)}
-    for truth in (json.loads(message.data) for message in truths[-50:-10:10]):
+    probe.wait_for(lambda: probe.spin(0.1) or len(heard_whole()) >= 50)
+    for truth in heard_whole()[10:50:10]:
         for (name, (ahead_m, up_m, turn_rad)), pose in zip(
             mounts.items(), truth["poses"], strict=True
         ):

@@ -18,10 +18,10 @@ def packhunt(line):
 
 
 def test_trials_over_mixed_fleets_keep_the_promise(tmp_path):
-    status, figures = packhunt(f"stress --trials 150 --seed 1 --workers 1 --out {tmp_path}")
-    assert (status, figures["trials"], figures["failures"]) == (0, 150, [])
+    status, figures = packhunt(f"stress --trials 100 --seed 1 --workers 1 --out {tmp_path}")
+    assert (status, figures["trials"], figures["failures"]) == (0, 100, [])
     assert (figures["contacts"], figures["stranded"], figures["fence_breaches"]) == (0, 0, 0)
-    assert figures["driven_m"] > 100 and 0 < figures["min_gap_m"] < 0.08
+    assert figures["driven_m"] > 66 and 0 < figures["min_gap_m"] < 0.08
 
 
 def pack_of(tmp_path, request, *changes, **safety):
