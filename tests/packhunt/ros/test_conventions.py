@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import defaultdict
 from xml.etree.ElementTree import fromstring
 
 import numpy as np
@@ -66,11 +67,19 @@ def test_tf_leads_from_the_map_to_each_laser_of_a_pack_in_a_namespace(start, pro
         return round(transform.header.stamp.sec + transform.header.stamp.nanosec / 1e9, 3)
 
     def heard_whole():
-        """The truths of moving robots for whose tick the probe, which may lag, has each's /tf."""
-        heard = {(stamp_s(one), one.header.frame_id) for m in moving for one in m.transforms}
+        """The truths for whose tick the probe, which may lag, has every robot's /tf."""
+        above, below = defaultdict(set), defaultdict(set)
+        for one in (one for m in moving for one in m.transforms):
+            above[one.child_frame_id].add(stamp_s(one))
+            below[one.header.frame_id].add(stamp_s(one))
+
+        def is_whole(time_s, odom):
+            corrected = any(0 <= time_s - then_s < 0.6 for then_s in above[odom])
+            return corrected and time_s in below[odom]
+
         found = [json.loads(message.data) for message in truths[40:]]
         odoms = [f"lab/one/{name}/odom" for name in "abc"]
-        return [t for t in found if all((round(t["time_s"], 3), odom) in heard for odom in odoms)]
+        return [t for t in found if all(is_whole(round(t["time_s"], 3), odom) for odom in odoms)]
 
     def at(time_s, frame):
         links = {one.child_frame_id: one for m in fixed for one in m.transforms}
