@@ -13,7 +13,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 # Real-time tests of one robot that take so little of a core that they can run beside the rest.
-LIGHT = ("calibrate", "dynamixel", "forward_command_controller", "a_base_stops", "gamepad")
+# They are over before the last of the rest, a quadruped's torque loop, which needs quiet.
+LIGHT = ("calibrate", "efforts_reach")
 
 
 @pytest.hookimpl(tryfirst=True)  # Before xdist reads the groups.
