@@ -87,6 +87,7 @@ def test_a_robot_stops_while_any_of_its_nodes_is_down_and_then_rejoins(start, pr
     graph, probe, commands = moving(start, probe_in, "--hunts 99")
 
     def has_stopped():
+        probe.spin(0.3)  # Commands from before may still be queued in the probe.
         since = len(commands["wolf1"])
         probe.wait_for(lambda: len(commands["wolf1"]) > since + 12)
         return last_speeds([sent] for sent in commands["wolf1"][-6:]) == {(0, 0)}
