@@ -150,6 +150,13 @@ def test_predators_pool_and_save_what_they_learn_in_mujoco(hunt_on, tmp_path):
     assert any("I am nearest" in words and "worth" in words for words in said)
 
 
+def test_only_one_predator_begins_a_hunt_as_the_nearest(hunt_on):
+    loop = Loop(hunt_on("house"))
+    while not any(report.choice for report in loop.reports):
+        loop.tick()
+    assert sum("I am nearest" in report.reason for report in loop.reports) == 1
+
+
 def test_the_commands_specialise_a_team_and_print_it(tmp_path, monkeypatch):
     monkeypatch.setattr(training, "ROUNDS", 10)
 

@@ -65,6 +65,16 @@ def test_hunts_on_the_graph_lose_no_step_and_match_their_bag_its_replay_and_eval
     assert alone["min_gap_m"] == pytest.approx(figures["min_gap_m"], abs=0.04)
 
 
+def test_a_run_with_a_dead_robot_is_recorded(start, probe_in, tmp_path):
+    from packhunt.ros.nodes.topics import HUNT
+
+    dead = locate("pursuit").read_text() + "  - {kind: dead, robot: wolf4}"
+    (tmp_path / "dead.yaml").write_text(dead)
+    probe = probe_in(start("dead.yaml --record bag").domain_id)
+    hunts = probe.listen(HUNT)
+    probe.wait_for(lambda: hunts and json.loads(hunts[-1].data)["phase"] == "running")
+
+
 def test_ctrl_c_twice_stops_every_robot_and_leaves_no_process(start, probe_in):
     graph, probe, commands = moving(start, probe_in)
     nodes = graph.nodes()
@@ -129,7 +139,7 @@ def test_ros2_launch_runs_a_hunt(request):
 
 
 def share_replayed_otherwise(bag, name, **changes):
-    """On a busy machine a robot may hear a teammate a tick late, and so pick another tactic."""
+    """Through the scenario of that name, with some of its keys changed."""
     (path := bag.with_name("replayed.yaml")).write_text(
         locate(name).read_text() + "".join(f"\n{key}: {value}" for key, value in changes.items())
     )
@@ -156,7 +166,7 @@ def test_a_hunt_on_a_map_publishes_it_and_its_bag_carries_it_and_teaches(start, 
     assert min(gaps_m) == pytest.approx(figures["min_gap_m"], abs=1e-3)
     assert len(analysis.arena.map.walls_m) == len(grid.walls)
     assert "I am nearest" in page([analysis])
-    assert share_replayed_otherwise(tmp_path / "bag", "house") < 0.2
+    assert share_replayed_otherwise(tmp_path / "bag", "house") == 0
     assert share_replayed_otherwise(tmp_path / "bag", "house", policy="hold") > 0.5
     moves = learn_tactics_from_bag(TacticsTeam(), tmp_path / "bag").moves
     assert moves == pytest.approx(4 * figures["mean_capture_s"] / 3, abs=4.5)
@@ -194,4 +204,4 @@ def test_a_search_on_the_graph_tells_no_predator_where_the_prey_is(start, probe_
     analysis = analyse(tmp_path / "bag")
     assert len(analysis.search.beliefs) >= figures["mean_capture_s"] - 2
     assert "fleeing" in page([analysis]) and "searching for rabbit" in page([analysis])
-    assert share_replayed_otherwise(tmp_path / "bag", "search") < 0.2
+    assert share_replayed_otherwise(tmp_path / "bag", "search") == 0

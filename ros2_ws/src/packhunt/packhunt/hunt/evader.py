@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from packhunt.core.messages import Report
 from packhunt.hunt.evasion import STYLES, flee
-from packhunt.hunt.features import AIM_PERIOD_S
+from packhunt.hunt.features import AIM_PERIOD_S, is_due
 from packhunt.hunt.race import find_danger, prey_room
 from packhunt.hunt.races import Races
 from packhunt.hunt.users import PreyView, users_names, users_point
@@ -36,7 +36,7 @@ class Evader:
 
     def target_m(self, me: Report, predators: list[Report], hunt_s: float) -> Point:
         """Raises UsersError."""
-        if not 0 <= hunt_s - self._aimed_s < AIM_PERIOD_S - 1e-6:
+        if is_due(self._aimed_s, hunt_s, AIM_PERIOD_S):
             self._target_m, self._aimed_s = self._aim_m(me, predators, hunt_s), hunt_s
         return self._target_m
 

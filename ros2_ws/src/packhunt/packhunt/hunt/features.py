@@ -60,3 +60,8 @@ def one_hot(outlooks: ArrayLike) -> Floats:
 def in_words(outlook: int, features: Collection[str] = FEATURES) -> str:
     values = zip(FEATURES.items(), np.unravel_index(outlook, SIZES), strict=True)
     return ", ".join(words[value] for (name, words), value in values if name in features)
+
+
+def is_due(last_s: float, hunt_s: float, period_s: float) -> bool:
+    """Also when a new hunt has set the time back."""
+    return not 0 <= hunt_s - last_s < period_s - 1e-6

@@ -1,13 +1,14 @@
 """The hunt as a supervisor's mission: from a robot's claim to its pilot's goal."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from packhunt.core.inputs import Input
 from packhunt.core.messages import NO_CLAIM, Intent, Report
-from packhunt.floor.floor import DOCK_RADIUS_M
 from packhunt.hunt.capture import FourSides
-from packhunt.hunt.closing import Closing
+from packhunt.hunt.closing import STALEMATE_S, Closing
+from packhunt.hunt.errands import Errand, Errands
+from packhunt.hunt.minds import evader_for, stalker_for
 from packhunt.hunt.packs import Packs
 from packhunt.hunt.sides import Sides
 from packhunt.hunt.users import UsersError
@@ -16,9 +17,8 @@ from packhunt.needs.deadlock import Deadlock
 from packhunt.needs.hierarchy import Feature, Ruling
 from packhunt.needs.mission import Mission
 from packhunt.needs.progress import Progress
-from packhunt.needs.right_of_way import AT_LAY_BY_M
 from packhunt.needs.supervisor import Supervisor
-from packhunt.readings import CONTROL_PERIOD_S, Point, Pose
+from packhunt.readings import CONTROL_PERIOD_S, Pose
 from packhunt.scenario.fleet import Fleet
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.senses.surroundings import Surroundings
@@ -26,19 +26,15 @@ from packhunt.team.negotiation import Negotiation
 from packhunt.team.neighbours import Team
 
 if TYPE_CHECKING:
-    from packhunt.hunt.evader import Evader
     from packhunt.hunt.search import Searcher
-    from packhunt.hunt.stalker import Stalker
 
 REFEREE_TIMEOUT_S = 1.0
-NO_WAY = "finding no clear way to"
-UNCHARGED_S = 3.0
 AT_POST_M = 0.15
 AT_START_M = 0.04
 # A tactic's place may be this far from the nearest at which the robot fits.
 SLACK_M = 0.8
 # A predator this near its prey gives way to nobody, and is not stuck, unless that lasts.
-AT_PREY_M, STALEMATE_S = 0.2, 7.0
+AT_PREY_M = 0.2
 _NO_HUNT = HuntState(0.0, 0, "over")
 
 
@@ -47,20 +43,6 @@ def negotiation_for(scenario: PursuitScenario, fleet: Fleet, name: str = "") -> 
     rule = scenario.rule
     roles = Sides(scenario, rule) if isinstance(rule, FourSides) else Packs(scenario)
     return Negotiation(fleet, roles, works=bool(name) and fleet.member(name).works)
-
-
-def mind_for(scenario: PursuitScenario, name: str, seed: int) -> "Stalker | Evader | None":
-    """None where its pilot does the thinking. Only then is none of this compiled."""
-    robot = scenario.robot(name)
-    if robot.role == "predator" and not isinstance(scenario.rule, FourSides):
-        from packhunt.hunt.stalker import Stalker
-
-        return Stalker(scenario, robot, seed)
-    if robot.role == "prey" and scenario.prey_goes_by_routes:
-        from packhunt.hunt.evader import Evader
-
-        return Evader(scenario, robot, seed)
-    return None
 
 
 class Hunt(Mission):
@@ -86,13 +68,15 @@ class Hunt(Mission):
         self._post_m = scenario.fixed_starts_m[name] if scenario.schedule_s else None
         self._state = Input("word from the referee", REFEREE_TIMEOUT_S, HuntState(0, 0, "placing"))
         self._deadlock, self._arrived, self._heard = Deadlock(), True, False
-        self._cut_off, self._placed_for, self._paced_s, self._uncharged_s = True, -1, 0.0, 0.0
+        self._cut_off, self._placed_for, self._paced_s = True, -1, 0.0
         self._around = Surroundings(negotiation.neighbours.discs, self._me)
         self.supervisor = Supervisor(negotiation.fleet, name, self, negotiation.neighbours)
-        self.mind: Any = mind_for(scenario, name, seed)
-        self.learner = getattr(self.mind, "learner", None)
-        is_prey = scenario.robot(name).role == "prey"
+        self._errands, robot = Errands(self.supervisor), scenario.robot(name)
+        is_prey = robot.role == "prey"
+        self.stalker = stalker_for(scenario, robot, seed)
+        self.evader = evader_for(scenario, robot, seed)
         self.searcher: Searcher | None = None
+        self.learner = self.stalker.learner if self.stalker else None
         if scenario.prey_is_hidden and not is_prey:
             from packhunt.hunt import search
 
@@ -156,8 +140,8 @@ class Hunt(Mission):
         return words
 
     def _learn(self, ruling: Ruling, team: Team, now_s: float) -> None:
-        assert self.learner
-        self.mind.exploration = self.exploration * (ruling.level in ("learning", "none"))
+        assert self.learner and self.stalker
+        self.stalker.exploration = self.exploration * (ruling.level in ("learning", "none"))
         self.learner.on_hunt(self._state.value, now_s)
         for report in team.by_name.values():
             self.learner.hear(report, now_s)
@@ -198,64 +182,31 @@ class Hunt(Mission):
         except UsersError as error:
             goal.task = "wait"
             return f"standing, since {error}"
-        if claim.dock is not None:
-            return self._dock(goal, claim.dock, pose, team)
-        start_m = state.starts_m[self._me] if self._me < len(state.starts_m) else self._post_m
-        if start_m is not None and intent == "charge" and not self.supervisor.fleet.floor.docks_m:
-            words = self._errand(
-                goal, start_m, AT_POST_M, "its start for a battery swap", pose, team
-            )
-            self.parked = words.startswith("at ")
-            return words
-        if state.starts_m and start_m is not None and state.phase == "placing":
-            return self._errand(goal, start_m, AT_START_M, "its start", pose, team)
-        if self._post_m is not None:
-            return self._errand(goal, self._post_m, AT_POST_M, "its post", pose, team)
-        return self._make_way(goal, True, pose, team) or "waiting"
-
-    def _dock(self, goal: Goal, dock: int, pose: Pose, team: Team) -> str:
-        supervisor, senses = self.supervisor, self.supervisor.senses
-        dock_m = supervisor.fleet.floor.docks_m[dock]
-        words = self._errand(goal, dock_m, DOCK_RADIUS_M / 2, f"dock {dock + 1}", pose, team)
-        if words.startswith(NO_WAY):
-            supervisor.navigator.bar(dock, goal.time_s)
-        if (
-            not words.startswith("at ")
-            or senses.battery.value.charging
-            or not senses.localiser.other
-        ):
-            self._uncharged_s = goal.time_s
-        elif goal.time_s - self._uncharged_s > UNCHARGED_S:  # So it is not where it thinks.
-            senses.localiser.prefer_other()
-            self._uncharged_s = goal.time_s
-        return words
+        errand = self._errand(goal, intent, state, pose, team)
+        self._arrived = goal.task != "go"
+        return errand.words if errand else "waiting"
 
     def _errand(
-        self, goal: Goal, to_m: Point, within_m: float, name: str, pose: Pose, team: Team
-    ) -> str:
-        there = math.dist(pose[:2], to_m) < within_m
-        stays = there and (
-            self.claim.dock is not None or self.supervisor.senses.battery.value.charging
-        )
-        if not stays and (words := self._make_way(goal, there, pose, team)):
-            return words
-        if there:
-            return f"at {name}"
-        goal.target_m, found = self.supervisor.navigator.waypoint_m(pose, to_m, team, goal.time_s)
-        goal.task, self._arrived = "go", False
-        return f"going to {name}" if found else f"{NO_WAY} {name}"
+        self, goal: Goal, intent: Intent, state: HuntState, pose: Pose, team: Team
+    ) -> Errand | None:
+        errands = self._errands
+        if self.claim.dock is not None:
+            return errands.dock(goal, self.claim.dock, pose, team)
+        start_m = state.starts_m[self._me] if self._me < len(state.starts_m) else self._post_m
+        if start_m is not None and intent == "charge" and not self.supervisor.fleet.floor.docks_m:
+            swap = errands.go(goal, start_m, AT_POST_M, "its start for a battery swap", pose, team)
+            self.parked = swap.stage == "at"
+            return swap
+        if state.starts_m and start_m is not None and state.phase == "placing":
+            return errands.go(goal, start_m, AT_START_M, "its start", pose, team)
+        if self._post_m is not None:
+            return errands.go(goal, self._post_m, AT_POST_M, "its post", pose, team)
+        return errands.make_way(goal, True, pose, team)
 
     def _make_way(self, goal: Goal, idle: bool, pose: Pose, team: Team) -> str | None:
-        way, me = self.supervisor.right_of_way, team.live[self._me]
-        if not (me and (team.asking or way.whom)):
-            return None
-        if not (to_m := way.lay_by_m(me, idle or self.supervisor.member.hidden, team, goal.time_s)):
-            return None
-        goal.task, goal.target_mps = "wait", (0.0, 0.0)
-        if math.dist(pose[:2], to_m) > AT_LAY_BY_M:
-            goal.target_m = self.supervisor.navigator.waypoint_m(pose, to_m, team, goal.time_s)[0]
-            goal.task, self._arrived = "go", False
-        return f"making way for {way.whom}"
+        if errand := self._errands.make_way(goal, idle, pose, team):
+            self._arrived = goal.task != "go"
+        return errand.words if errand else None
 
     def _search(self, goal: Goal, searcher: "Searcher", pose: Pose, team: Team) -> str:
         if searcher.prey:
@@ -283,15 +234,17 @@ class Hunt(Mission):
             return words
         self.shortfall = len(mates) + 1 < self._scenario.rule.pack_size
         me = team.live[self._me] or Report(self._name, goal.time_s, "ready", pose)
-        to_m = self.mind.target_m(me, prey, mates, goal.time_s - self._began_s)
-        navigator, choice = self.supervisor.navigator, self.mind.choice
-        doing, self.choice = choice.words, self.mind.told
+        stalker = self.stalker
+        assert stalker
+        to_m = stalker.target_m(me, prey, mates, goal.time_s - self._began_s)
+        navigator, choice = self.supervisor.navigator, stalker.choice
+        doing, self.choice = choice.words, stalker.told
         if choice.closes_in and navigator.is_misled(here_m, (x_m, y_m), goal.time_s):
-            to_m, doing = self.mind.prey_m, "going round what the map lacks"
+            to_m, doing = stalker.prey_m, "going round what the map lacks"
         there = math.dist(here_m, to_m) < AT_POST_M
         near = math.dist(here_m, (x_m, y_m)) < self._near_m
         near &= self._at_prey.waited_s(here_m, self._paced_s, not near) < STALEMATE_S
-        if self.mind.tactician is None:  # What drives the wheels is only shown the route.
+        if stalker.tactician is None:  # What drives the wheels is only shown the route.
             near, doing, self.choice = True, "its own policy", None
         if not near and (yielding := self._make_way(goal, there, pose, team)):
             return yielding
@@ -302,13 +255,11 @@ class Hunt(Mission):
     def _flee(self, goal: Goal, pose: Pose, team: Team) -> str:
         workers, now_s = self._negotiation.workers, goal.time_s
         goal.task, goal.predators_m = "flee", team.places_m(workers)
-        if self.mind:
+        if self.evader:
             me = team.live[self._me] or Report(self._name, now_s, "ready", pose)
             predators = [report for report in team.live if report and report.name in workers]
-            to_m = self.mind.target_m(me, predators, now_s - self._began_s)
+            to_m = self.evader.target_m(me, predators, now_s - self._began_s)
             navigator = self.supervisor.navigator
-            goal.via_m, navigator.way_m = (
-                navigator.waypoint_m(pose, to_m, team, now_s, SLACK_M)[0],
-                (),
-            )
+            goal.via_m = navigator.waypoint_m(pose, to_m, team, now_s, SLACK_M)[0]
+            navigator.way_m = ()  # A prey does not ask its hunters to clear its way.
         return "fleeing"

@@ -4,7 +4,7 @@ import math
 from random import Random
 
 from packhunt.core.messages import Report
-from packhunt.hunt.features import AIM_PERIOD_S, CHASE, CHOICE_PERIOD_S, TACTICS, one_hot
+from packhunt.hunt.features import AIM_PERIOD_S, CHASE, CHOICE_PERIOD_S, TACTICS, is_due, one_hot
 from packhunt.hunt.outlook import outlook
 from packhunt.hunt.policies import picks_by_memory
 from packhunt.hunt.race import PREY, TOP_MPS, X_MPS, Y_MPS, rank_of
@@ -40,12 +40,16 @@ class Stalker:
 
     def target_m(self, me: Report, prey: Report, mates: list[Report], hunt_s: float) -> Point:
         """Raises UsersError."""
-        if 0 <= hunt_s - self._aimed_s < AIM_PERIOD_S - 1e-6:
+        if me.claim.target != prey.name:  # Claims are a tick old, so each would seem alone.
+            self.choice, self.told, self._chosen_s = Choice(CHASE), None, -math.inf
+            self._aimed_s, self.prey_m = -math.inf, prey.position_m
+            return self.prey_m
+        if not is_due(self._aimed_s, hunt_s, AIM_PERIOD_S):
             return self._target_m
         pack = sorted([me, *mates], key=lambda report: report.name)  # As each of them has it.
         self._races.enter(prey, pack)
         row = 1 + pack.index(me)
-        if not 0 <= hunt_s - self._chosen_s < CHOICE_PERIOD_S - 1e-6:
+        if is_due(self._chosen_s, hunt_s, CHOICE_PERIOD_S):
             self._seen = self._races.call(outlook, row)
             self._choose(self._seen, self._view(row, pack, hunt_s))
             self._chosen_s = hunt_s

@@ -8,11 +8,12 @@ from typing import Any, TypeVar
 from bsac_pkg.storage import shipped_files
 from falcon_pkg.strategies import BUILT_IN
 from packhunt.core.errors import InputError
-from packhunt.core.messages import Report
+from packhunt.core.messages import Claim, Report
 from packhunt.core.sections import KeyProblem
 from packhunt.description.legged import legged_description
 from packhunt.description.source import Source
-from packhunt.hunt.mission import Hunt, mind_for
+from packhunt.hunt.minds import evader_for, stalker_for
+from packhunt.hunt.mission import Hunt
 from packhunt.hunt.policies import NAMED_POLICIES, make_pilot
 from packhunt.hunt.users import UsersError
 from packhunt.legs.controller import load_policy
@@ -112,21 +113,18 @@ def _as_run(robot: Robot, run: Run) -> Robot:
 def _check_minds(scenario: PursuitScenario) -> None:
     """Each is asked once, at the first hunt's starts."""
     starts = zip(scenario.robots, scenario.starts(0, 0), strict=True)
-    reports = {robot.name: Report(robot.name, 0.0, "ready", pose) for robot, pose in starts}
-    prey, (first, *mates) = (
-        reports[scenario.prey[0].name],
-        (reports[r.name] for r in scenario.predators),
-    )
-    for key, me, others in (
-        ("policy", first, (prey, mates)),
-        ("prey_behaviour", prey, ([first, *mates],)),
-    ):
-        try:
-            mind: Any = mind_for(scenario, me.name, 0)
-            if mind:
-                mind.target_m(me, *others, 0.0)
-        except UsersError as error:
-            raise KeyProblem(key, str(error)) from None
+    claim = Claim(scenario.prey[0].name)
+    reports = {r.name: Report(r.name, 0.0, "ready", pose, claim=claim) for r, pose in starts}
+    prey, pack = reports[scenario.prey[0].name], [reports[r.name] for r in scenario.predators]
+    key = "policy"
+    try:
+        if stalker := stalker_for(scenario, scenario.predators[0], 0):
+            stalker.target_m(pack[0], prey, pack[1:], 0.0)
+        key = "prey_behaviour"
+        if evader := evader_for(scenario, scenario.prey[0], 0):
+            evader.target_m(prey, pack, 0.0)
+    except UsersError as error:
+        raise KeyProblem(key, str(error)) from None
 
 
 def _check_gaits(scenario: PursuitScenario) -> None:

@@ -1,5 +1,6 @@
 """The supervisor of a robot in a hunt: it hears the team, and sets a pilot's goal."""
 
+from collections import deque
 from typing import Any
 
 from packhunt.core import from_ros
@@ -41,10 +42,18 @@ class HunterNode(SupervisorNode):
         self._send_report = self.sender(topics.PREY_TEAM if hides else topics.TEAM)
         self._send_goal = self.sender(topics.GOAL)
         self.listen_json(topics.PREY_HUNT if hides else topics.HUNT, HuntState, self._on_hunt)
-        self.listen_json(topics.TEAM, Report, self._on_report, depth=2 * len(scenario.robots))
+        depth = 2 * len(scenario.robots)
+        self._reports = deque[Report](maxlen=depth)
+        self.listen_json(topics.TEAM, Report, self._on_report, depth=depth)
         self.listen(topics.WANTED, self._on_wanted)
 
     def tick(self) -> None:
+        for _ in range(len(self._reports)):
+            # A teammate may get /clock first, and report on this tick before it has begun here.
+            if (report := self._reports.popleft()).time_s == self.now_s:
+                self._reports.append(report)
+            else:
+                self.receive("/team", report, report.name)
         self._awake = not is_down(self._faults, "supervisor", self.now_s)
         if self._awake:
             self._radio.deliver(self.now_s)
@@ -66,8 +75,12 @@ class HunterNode(SupervisorNode):
         self.receive("/hunt", state)
 
     def _on_report(self, report: Report) -> None:
-        if report.name in self.supervisor.fleet.index:
-            self.receive("/team", report, report.name)
+        if report.name not in self.supervisor.fleet.index:
+            return
+        if self.wall_clock:
+            self.receive("/team", report)
+        else:
+            self._reports.append(report)
 
     def _on_wanted(self, message: Any) -> None:
         if self._awake:

@@ -4,7 +4,7 @@ import pkgutil
 import re
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -24,17 +24,13 @@ from packhunt.ros.graph.run import Run
 from packhunt.ros.graph.runner import report_loss
 from packhunt.ros.nodes import topics
 from packhunt.ros.nodes.base import BaseNode
+from packhunt.scenario.pursuit import PursuitScenario
 
 LOOK_PERIOD_S = 0.1
 FLUSH_PERIOD_S = 0.5
 BACKLOG = 5000
 BULKY_TYPES = {
     f"sensor_msgs/msg/{name}" for name in ("Image", "CompressedImage", "PointCloud", "PointCloud2")
-}
-# Between them, these come from each of a simulated robot's processes.
-PROOF_OF_HEARING = {
-    "pursuit": (topics.ODOM, topics.GOAL, topics.WANTED, topics.HEARTBEAT),
-    "joints": (topics.ODOM, topics.EFFORT, topics.EFFORT_WANTED, topics.HEARTBEAT),
 }
 # What a person sends once, and so must not be lost.
 EVENTS = (topics.ESTOP_ALL, topics.RESET_ALL, topics.PAUSE, topics.ARM, topics.ARM_ON_MARKS)
@@ -76,8 +72,8 @@ class RecorderNode(BaseNode):
         names = [topic.name for topic in (*topics.SHARED, topics.DIAGNOSTICS)]
         names += [topics.TF_NAME, f"{topics.TF_NAME}_static", *load_run(run).outside_topics]
         self._named = set(map(self.named, names))
-        proof = () if run.real else PROOF_OF_HEARING[manifest.setting.kind]
-        self._unheard = {self.named(topic.of(name).name) for name in robots for topic in proof}
+        awaited = () if run.real else _awaited(load_run(run), robots)
+        self._unheard = {self.named(topic.name) for topic in awaited}
         self._seen: dict[str, tuple[int, list[str]]] = {}
         self._taps: dict[str, tuple[Request, Any]] = {}
         self._offered: dict[Source, list[interfaces.Qos]] = {}
@@ -190,6 +186,19 @@ class RecorderNode(BaseNode):
             writer.abandon()
             _warn(f"recording has stopped: {error.strerror}. {self._folder} holds all until now")
             report_loss(str(WriteError(f"the rest of the bag {self._folder}", error)))
+
+
+def _awaited(scenario: object, robots: Sequence[str]) -> Iterator[topics.Topic]:
+    """A simulation waits until these are heard, so that its bag has all that it began with."""
+    if not isinstance(scenario, PursuitScenario):
+        own = topics.ODOM, topics.EFFORT, topics.EFFORT_WANTED, topics.HEARTBEAT
+        yield from (topic.of(name) for name in robots for topic in own)
+        return
+    for member in scenario.fleet().members:
+        if member.name not in scenario.dead:
+            always = topics.ODOM, topics.GOAL, topics.WANTED, topics.COMMAND, topics.HEARTBEAT
+            sensed = [topics.BATTERY] * bool(member.gauge) + [topics.SCAN] * bool(member.lidar)
+            yield from (topic.of(member.name) for topic in (*always, *sensed))
 
 
 def _warn(text: str) -> None:
