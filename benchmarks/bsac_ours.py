@@ -14,13 +14,14 @@ from bsac_pkg.training import BSAC
 
 def make_model(job: dict[str, Any], out: Path | None = None, **changes: Any) -> BSAC:
     settings = Settings(**job["settings"] | changes)
-    return BSAC(job["task"], job["network"], settings, seed=job["seed"], out=out)
+    return BSAC(job["task"], None, settings, seed=job["seed"], out=out)
 
 
 def race(job: dict[str, Any]) -> None:
     def show(model: BSAC) -> None:
         if model.history and model.history[-1].steps == model.steps:
-            print(json.dumps({"steps": model.steps, "return": model.history[-1].mean}), flush=True)
+            line = {"steps": model.steps, "return": model.history[-1].mean}
+            print(json.dumps(line | {"core_s": time.process_time()}), flush=True)
 
     # With its files written, as from the command line.
     make_model(job, Path(tempfile.mkdtemp()) / "policy").learn(sys.maxsize, callback=show)

@@ -26,7 +26,7 @@ UPDATES_A_CALL = 32
 def make_env(job: dict[str, Any], training: bool) -> VecEnv:
     env: VecEnv = DummyVecEnv([lambda: Monitor(gymnasium.make(job["task"], **job["task_kwargs"]))])
     env.seed(job["seed"] + (not training) * 1000)
-    if job["learner"] == "sbx-sac-our-settings":
+    if job["learner"] in ("sbx-ours", "sbx-tuned"):
         env = VecNormalize(env, training, norm_reward=training, gamma=job["settings"]["gamma"])
     return env
 
@@ -44,6 +44,9 @@ def make_model(job: dict[str, Any], env: VecEnv) -> Any:
     common |= {"train_freq": UPDATES_A_CALL, "gradient_steps": UPDATES_A_CALL}
     if job["learner"] == "sbx-sac":
         return sbx.SAC("MlpPolicy", env, **common)
+    if job["learner"] == "sbx-tuned":  # As it has done best on Hopper.
+        common |= {"train_freq": 8, "gradient_steps": 8}
+        ours = ours | {"n_step": min(ours["n_step"], 3), "gamma": 0.99, "policy_delay": 2}
     return sbx.SAC(
         "MlpPolicy",
         env,
@@ -71,7 +74,8 @@ def race(job: dict[str, Any]) -> None:
         if isinstance(env, VecNormalize):
             sync_envs_normalization(env, test_env)
         mean, _ = evaluate_policy(model, test_env, job["settings"]["eval_episodes"])
-        print(json.dumps({"steps": model.num_timesteps, "return": mean}), flush=True)
+        line = {"steps": model.num_timesteps, "return": float(mean)}
+        print(json.dumps(line | {"core_s": time.process_time()}), flush=True)
 
 
 def rate(job: dict[str, Any]) -> None:

@@ -2,12 +2,13 @@
 
 With nets this small, autograd, allocation and slicing cost a CPU more than the arithmetic. So each
 operation is noted with its buffers, views are dropped, and a replay is a loop over calls whose
-arguments are already bound. On a GPU the function is simply called.
+arguments are already bound. On a GPU the tape is a CUDA graph.
 
 The function must not branch on a tensor's values, and takes its inputs from tensors that are
 written in place.
 """
 
+import gc
 import weakref
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -29,6 +30,7 @@ class Tape:
     def __init__(self, function: Call, device: torch.device) -> None:
         self._function, self._device = function, device
         self._calls: list[Call] = []
+        self._has_run = False
 
     def __call__(self) -> None:
         if self._calls:
@@ -38,8 +40,16 @@ class Tape:
             with _Recorder() as recorder:
                 self._function()
             self._calls = recorder.calls
-        else:
+        elif self._has_run:
+            gc.collect()  # Freeing an earlier graph would spoil this one.
+            graph = torch.cuda.CUDAGraph()
+            with torch.cuda.graph(graph):  # This notes the kernels, and runs none.
+                self._function()
+            self._calls = [graph.replay]
+            graph.replay()
+        else:  # cuBLAS sets itself up on first use, which a graph cannot hold.
             self._function()
+            self._has_run = True
 
 
 def run_kernel(kernel: Callable[..., object], *args: object) -> None:
