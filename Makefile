@@ -19,7 +19,7 @@ unexport PYTHONDONTWRITEBYTECODE
 setup: .venv/tf
 
 demo: .venv/core
-	$(BIN)/packhunt run pursuit --pictures runs/demo
+	$(BIN)/packhunt run house --pictures runs/demo
 
 lint: .venv/everything
 	$(BIN)/ruff check

@@ -24,7 +24,10 @@ from packhunt.scenario.load import load
 from packhunt.scenario.pursuit import PursuitScenario
 
 ROOT = Path(__file__).parents[2]
-PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+PAGES = {
+    str(path.relative_to(ROOT)): path
+    for path in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md")))
+}
 # Of an option that is given twice, the last counts.
 BRIEFLY = {
     "run": "--hunts 1 --speed 0",
@@ -42,7 +45,7 @@ NEEDS_MORE = re.compile(
 )
 # These take long, and are stopped once under way. Other tests run hunts to their end.
 TAKES_LONG = re.compile(
-    r"^run (lab|legged|patrol|house|search|--view web --hunts)\b|^study [\w-]+ "
+    r"^run (lab|legged|patrol|house(?! --view)|search|--view web --hunts)\b|^study [\w-]+ "
 )
 # These install things or belong to a ROS install.
 NOT_OURS = ("pip", "python3", "source", "export", "sudo")
@@ -128,9 +131,9 @@ def test_the_examples_run(name, ros, tmp_path, monkeypatch):
                 run_shell(line)
 
 
-@pytest.mark.parametrize("name", [*PAGES, "../CHANGELOG.md"])
+@pytest.mark.parametrize("name", PAGES)
 def test_every_link_leads_somewhere(name):
-    page = PAGES.get(name, ROOT / "docs" / name)
+    page = PAGES[name]
     prose = re.sub(r"(?s)```.*?```", "", page.read_text())
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
         path = page.parent / target if target else page
@@ -157,7 +160,7 @@ def defaults_of(model, prefix=""):
 
 
 def test_the_reference_has_every_key_with_its_default():
-    _, *sections = re.split(r"## A \w+ scenario", PAGES["reference.md"].read_text())
+    _, *sections = re.split(r"## A \w+ scenario", PAGES["docs/reference/keys.md"].read_text())
     pursuit, joints = (
         {
             key: YAML(typ="safe").load(default.strip("` "))

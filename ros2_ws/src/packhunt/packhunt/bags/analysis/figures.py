@@ -1,4 +1,4 @@
-"""Every figure of a bag's summary. docs/bags.md gives the method of each.
+"""Every figure of a bag's summary. docs/reference/bags.md gives the methods.
 
 Times are seconds from the bag's first message. None is a figure that the bag does not hold.
 """
