@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>bsac_pkg</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Bayesian Soft Actor-Critic: strategy networks, a trainer and a numpy runtime</description>
   <maintainer email="maintainers@packhunt.invalid">The packhunt maintainers</maintainer>
   <license>Apache-2.0</license>

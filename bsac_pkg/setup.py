@@ -4,7 +4,7 @@ from setuptools import find_packages, setup
 
 setup(
     name="bsac_pkg",
-    version="0.1.0",
+    version="0.2.0",
     packages=find_packages(),
     package_data={"bsac_pkg": ["networks/*", "policies/*"]},
     data_files=[

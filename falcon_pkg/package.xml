@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>falcon_pkg</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Fusion ART, TD-FALCON and the pursuit game</description>
   <maintainer email="maintainers@packhunt.invalid">The packhunt maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>packhunt</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>A ROS 2 stack for teams of robots that learn</description>
   <maintainer email="maintainers@packhunt.invalid">The packhunt maintainers</maintainer>
   <license>Apache-2.0</license>

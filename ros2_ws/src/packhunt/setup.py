@@ -6,7 +6,7 @@ from setuptools import find_packages, setup
 
 setup(
     name="packhunt",
-    version="0.1.0",
+    version="0.2.0",
     packages=find_packages(),
     package_data={
         "packhunt": [

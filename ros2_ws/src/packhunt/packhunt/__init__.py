@@ -1,3 +1,3 @@
 """A ROS 2 stack for teams of robots that learn."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
