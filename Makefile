@@ -14,7 +14,7 @@ endif
 # Tests start many processes, and each would compile every module again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test lint compiled bench
+.PHONY: setup demo test lint compiled bench figures
 
 setup: .venv/tf
 
@@ -37,6 +37,9 @@ test: lint compiled
 
 bench: .venv/peers
 	$(BIN)/python benchmarks/speed.py
+
+figures: .venv/peers
+	$(BIN)/python benchmarks/figures.py $(ARGS)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV_FLAGS) .venv
