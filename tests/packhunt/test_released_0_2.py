@@ -26,7 +26,7 @@ def packhunt(line):
 
 
 def test_a_scenario_hunts_with_its_map_type_file_and_team():
-    assert packhunt("rules tactics.safetensors")["codes"] == 160
+    assert len(packhunt("rules tactics.safetensors")["rules"]) == 32
     figures = packhunt("eval hunt.yaml --hunts 1")
     assert (figures["captured"], figures["contacts"]) == (1, 0)
 
