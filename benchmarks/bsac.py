@@ -71,14 +71,14 @@ class Runner:
 
 def make_job(measure: str, task: str, settings: Settings, **more: Any) -> Job:
     env, interface = open_task(task, {})
-    joints = len(interface.joints)
+    joints, observations = len(interface.joints), len(interface.observations)
     return {
         "measure": measure,
         "task": task,
         "task_kwargs": interface.task_kwargs,
         "actions": joints,
         "nodes": len(default_network(env, interface).nodes),
-        "settings": settings.for_task(interface.control_rate_hz, joints).model_dump(),
+        "settings": settings.for_task(interface.control_rate_hz, joints, observations).model_dump(),
         "seed": 0,
         **more,
     }

@@ -14,11 +14,13 @@ USUAL_PERIOD_S = 0.05
 USUAL_HORIZON = 100
 """In steps. A longer one is grown into."""
 # A body takes about so long to answer an action, to forget a jolt, and to fall.
-LOOKAHEAD_S, NOISE_S, HORIZON_S = 0.03, 0.025, 1.6
+LOOKAHEAD_S, NOISE_S, HORIZON_S = 0.032, 0.025, 1.6
+# Predicting more changes than this leaves the critics too few units for the value.
+MOST_PREDICTED = 32
 
 
 class Settings(BaseModel):
-    """A setting that is None follows the task's control rate, or its number of joints."""
+    """A setting that is None follows the task's control rate, or its size."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -48,7 +50,7 @@ class Settings(BaseModel):
     """Above 0, the critics also learn the return of each term that the task names in
     `reward_terms` and gives in `info`, multiplied by this."""
 
-    change_weight: float = Field(0.15, ge=0)
+    change_weight: float | None = Field(None, ge=0)
     """Above 0, the critics also predict how a step changes each observation, scaled to this."""
 
     envs: int = Field(1, ge=1, le=4096)
@@ -116,7 +118,7 @@ class Settings(BaseModel):
             raise ValueError("squared_relu needs layer_norm, which keeps the squares bounded")
         return self
 
-    def for_task(self, control_rate_hz: float | None, joints: int) -> "Settings":
+    def for_task(self, control_rate_hz: float | None, joints: int, observations: int) -> "Settings":
         """With a value for each that was None."""
         period_s = 1 / control_rate_hz if control_rate_hz else USUAL_PERIOD_S
         horizon = min(max(round(HORIZON_S / period_s), USUAL_HORIZON), 1000)
@@ -124,7 +126,8 @@ class Settings(BaseModel):
             "gamma": 1 - 1 / horizon,
             "gamma_ramp_steps": min(200 * (horizon - USUAL_HORIZON), 20_000),
             "random_steps": min(1000 * joints, 5000),
-            "n_step": min(max(round(LOOKAHEAD_S / period_s), 1), 20),
+            "n_step": min(math.ceil(round(LOOKAHEAD_S / period_s, 6)), 20),
+            "change_weight": 0.15 if observations <= MOST_PREDICTED else 0.0,
             "noise_correlation": min(round(math.exp(-period_s / NOISE_S), 2), 0.95),
         }
         return self.model_copy(update={k: v for k, v in values.items() if getattr(self, k) is None})

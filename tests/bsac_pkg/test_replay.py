@@ -30,7 +30,7 @@ def transitions(replay):
 @pytest.fixture
 def raw(tiny):
     return lambda **changes: Replay(
-        ROWS, tiny(normalise=False, reward_scale=1, **changes).for_task(None, 1)
+        ROWS, tiny(normalise=False, reward_scale=1, **changes).for_task(None, 1, 1)
     )
 
 
@@ -128,7 +128,7 @@ def test_each_transition_is_stored_with_its_mirror_image(tiny):
     rows = Layout(observations=3, joints=1)
     twins = {"left": ("right", 1), "right": ("left", 1), "steer": ("steer", -1)}
     mirror = Mirror(rows, twins, ["left", "right", "ahead"], ["steer"], [])
-    replay = Replay(rows, tiny().for_task(None, 1), mirror)
+    replay = Replay(rows, tiny().for_task(None, 1, 1), mirror)
     replay.add(Step(0, np.array([1, 2, 3]), 7.0, np.array([4, 5, 6]), True, False), np.array([0.5]))
     assert replay.arrays()["replay.rows"].tolist() == [
         [1, 2, 3, 0.5, 4, 5, 6, 7, 0],

@@ -179,6 +179,12 @@ def test_wheels_on_a_suspension_are_wheels(tmp_path):
     assert robot_type(typed(tmp_path, base(more=drop, parent="drop"))).wheel_joints == ("w0", "w1")
 
 
+def test_a_head_that_pans_and_tilts_is_no_steered_wheel(tmp_path):
+    head = part("pan", "base_link", "0 0 0.4", kind="revolute", axis="0 0 1")
+    head += part("tilt", "pan", "0 0 0.05", '<sphere radius="0.03"/>', "continuous")
+    assert robot_type(typed(tmp_path, base(more=head))).wheel_joints == ("w0", "w1")
+
+
 def world_of(name):
     robots = [{"name": "a", "type": name, "start_m": (3, 3), "heading_deg": 0}]
     return World(PursuitScenario(robots=[*robots, {"name": "r", "role": "prey"}]), 0)

@@ -180,9 +180,9 @@ class Replay:
         for part in (layout.observation, layout.next_observation):
             self._shift[part] = mean[layout.observation]
             self._scale[part] = variance[layout.observation] ** -0.5
-        self._scale[layout.change] = (
-            settings.change_weight * (square[layout.change] + 1e-12) ** -0.5
-        )
+        if settings.change_weight:
+            per_change = (square[layout.change] + 1e-12) ** -0.5
+            self._scale[layout.change] = settings.change_weight * per_change
         if square[layout.reward] > 0:
             reward_a_step = np.sqrt(square[layout.reward]) / self._n_step
             self._scale_rewards(settings.reward_scale / reward_a_step)

@@ -74,7 +74,9 @@ class BSAC:
             saved.check(self.interface, network, seed, asked)
         self.network = network
         self.settings = (saved.settings(asked) if saved else asked).for_task(
-            self.interface.control_rate_hz, len(self.interface.joints)
+            self.interface.control_rate_hz,
+            len(self.interface.joints),
+            len(self.interface.observations),
         )
         self.steps, self._random_steps = 0, self.settings.random_steps or 0
         self.history: list[Evaluation] = []
@@ -90,7 +92,7 @@ class BSAC:
             len(joints),
             len(self._terms),
             smooth,
-            self.settings.change_weight > 0,
+            bool(self.settings.change_weight),
         )
         twins = getattr(self.env.unwrapped, "mirror_twins", None) if self.settings.mirror else None
         mirror = Mirror(layout, twins, observations, joints, self._terms) if twins else None

@@ -31,6 +31,21 @@ def test_topics_are_found_by_type_and_grouped_into_robots(script, summarise):
     assert summary.topics["/b/odometry/filtered"].path_m == approx(0.1, abs=1e-5)
 
 
+def test_a_robot_whose_odometry_is_missing_keeps_its_own_commands(script, summarise):
+    script.circle("/tb1/odom", 2)
+    script.command("/tb2/cmd_vel", 0, (0.1, 0))
+    sources = {name: robot.sources for name, robot in summarise().robots.items()}
+    assert sources == {"tb1": {"odometry": "/tb1/odom"}, "tb2": {"command": "/tb2/cmd_vel"}}
+
+
+def test_behind_a_mux_the_last_stage_is_what_was_sent(script, summarise):
+    script.circle("/odom", 2)
+    for time_s in ticks(2):
+        script.command("/cmd_vel", time_s, (0.1, 0))
+        script.command("/cmd_vel_out", time_s, (0.1, 0))
+    assert summarise().robots["robot"].sources["command"] == "/cmd_vel_out"
+
+
 def test_robots_are_compared_in_a_shared_frame_and_never_by_odometry(script, summarise):
     for name in "abcd":
         script.circle(f"/{name}/odom", 4)
@@ -93,7 +108,8 @@ def test_wanted_sent_and_achieved_and_the_delays_between_them(script, summarise)
     assert figures.changed_s == approx(8 * math.acos(0.55), abs=0.1)
 
 
-def test_energy_is_metered_and_a_charge_does_not_cancel_it(script, summarise):
+@pytest.mark.parametrize("says", [True, False])  # A Create 3 leaves its status unknown.
+def test_energy_is_metered_and_a_charge_does_not_cancel_it(script, summarise, says):
     for time_s in range(0, 10_801, 60):
         hour, part = divmod(time_s / 3600, 1) if time_s < 10_800 else (2, 1)
         charging = hour == 1
@@ -101,7 +117,7 @@ def test_energy_is_metered_and_a_charge_does_not_cancel_it(script, summarise):
             "percentage": 0.1 + 0.8 * part if charging else 0.9 - 0.8 * part,
             "voltage": 12,
             "current": 2 if charging else -2,
-            "power_supply_status": 1 if charging else 2,
+            "power_supply_status": (1 if charging else 2) * says,
         }
         script.add("/power", "sensor_msgs/BatteryState", time_s, fields)
     summary = summarise()

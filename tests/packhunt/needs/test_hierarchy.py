@@ -39,6 +39,14 @@ def test_a_level_rules_until_its_need_has_halved():
     assert levels == ["none", "basic", "basic", "none", "none"]
 
 
+def test_a_lost_link_does_not_send_a_half_full_battery_to_charge():
+    link = Feature("link", "basic", lambda s: s.link, "cut off", "hold")
+    hierarchy = Hierarchy([*FEATURES, link], {})
+    moments = (0.4, 1), (0.4, 0), (0.5, 0), (0.4, 1), (0.4, 0)
+    actions = [rule(hierarchy, basic=energy, link=cut).action for energy, cut in moments]
+    assert actions == ["hold", None, "charge", "charge", "charge"]
+
+
 @pytest.mark.parametrize(
     "broken",
     [

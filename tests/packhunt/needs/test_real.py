@@ -35,7 +35,7 @@ class Rig:
         self.operator = operator or Operator(scenario.fingerprint)
         self.now_s, self.odometry, self.sent = 100.0, ORIGIN, STOP
         self.tracked, self.charge, self.starts_m, self.peer_doubted = tracked, 1.0, (), False
-        self.askew = 0.0, 0.0
+        self.askew, self.watched = (0.0, 0.0), True
         self.run(0.2)
 
     def run(self, seconds=0.15, station=True, buttons=None):
@@ -52,7 +52,8 @@ class Rig:
                 senses.on_scan(OPEN_FLOOR, now_s)
             empty, full = supervisor.member.gauge or (0, 1)
             senses.on_battery(Battery(empty + self.charge * (full - empty), False), now_s)
-            supervisor.inputs["watchdog"](True, now_s)
+            if self.watched:
+                supervisor.inputs["watchdog"](True, now_s)
             peer = Report("wolf2", now_s, "ready", Pose(1, 1, 0), self.peer_doubted)
             self.neighbours.hear(peer, now_s)
             for name in ("wolf3", "wolf4", "rabbit"):
@@ -110,6 +111,16 @@ def test_a_robot_that_was_not_ready_does_not_drive_off_once_it_is(scenario_with)
     rig.run(1)
     assert (rig.arm(), rig.report.armed) == (0, False)
     rig.tracked = MIDDLE
+    assert rig.run(1) == 0
+    assert rig.arm() > 0
+
+
+def test_a_robot_armed_without_its_watchdog_does_not_drive_off_when_that_returns(scenario_with):
+    rig = Rig(scenario_with())
+    rig.watched = False
+    rig.run(2)
+    rig.arm()
+    rig.watched = True
     assert rig.run(1) == 0
     assert rig.arm() > 0
 

@@ -218,6 +218,7 @@ def start(ros, tmp_path):
 def lab(probe_in, tmp_path, monkeypatch):
     domain_id = LAB_DOMAINS[int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 17]
     monkeypatch.setenv("ROS_DOMAIN_ID", str(domain_id))
+    monkeypatch.setenv("TMPDIR", str(tmp_path))  # Where an emergency stop is latched.
     made = Lab(tmp_path, domain_id, probe_in)
     yield made
     end(made.processes)

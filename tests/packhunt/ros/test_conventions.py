@@ -135,6 +135,8 @@ def test_tf_leads_from_the_map_to_each_laser_of_a_pack_in_a_namespace(start, pro
     [
         ("/**: {ros__parameters: {max_speed: 0.1}}", "did you mean 'max_speed_mps'"),
         ("max_speed_mps: 0.1", "sets nothing"),
+        ("/wolf1/supervisor: {ros__parameters: {clearance_m: 1}}", "write /red/wolf1/supervisor"),
+        ("/**: {superviser: {ros__parameters: {clearance_m: 1}}}", "superviser is no supervisor"),
         # ROS lets a heading come twice, and ROBOTIS's own files have it so.
         ("/**: {ros__parameters: {fast: 1}}\n/**: {ros__parameters: {clearance_m: 1}}", "fast: un"),
     ],
@@ -142,7 +144,7 @@ def test_tf_leads_from_the_map_to_each_laser_of_a_pack_in_a_namespace(start, pro
 def test_a_parameter_that_would_be_ignored_is_refused(tmp_path, text, why):
     (path := tmp_path / "p.yaml").write_text(text)
     with pytest.raises(InputError, match=why):
-        check_parameters(path)
+        check_parameters(path, ["red/wolf1"])
 
 
 def test_other_middlewares_and_distributions(monkeypatch, ros):

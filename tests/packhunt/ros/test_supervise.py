@@ -82,6 +82,7 @@ def test_a_base_stops_short_of_a_wall_backs_away_and_stops_when_anything_dies(la
 def test_a_gamepad_overrides_navigation_and_a_low_battery_only_shows(lab, tmp_path):
     from geometry_msgs.msg import Twist, TwistStamped
     from sensor_msgs.msg import BatteryState
+    from std_msgs.msg import Bool
 
     (config := tmp_path / "robot.yaml").write_text(
         "type: burger\nsources:\n"
@@ -89,7 +90,7 @@ def test_a_gamepad_overrides_navigation_and_a_low_battery_only_shows(lab, tmp_pa
     )
     probe = lab.probe()
     base = lab.base(probe, Twist, "/floor2/tb3", wall_m=3.0)
-    lab.start(f"supervise {config} --namespace /floor2/tb3")
+    process = lab.start(line := f"supervise {config} --namespace /floor2/tb3")
     base.wanted = {"cmd_vel_nav": going(TwistStamped, 0.05)}
     probe.wait_for(lambda: base.speed_mps == 0.05)
     base.wanted["cmd_vel_joy"] = going(Twist, -0.08)
@@ -106,3 +107,16 @@ def test_a_gamepad_overrides_navigation_and_a_low_battery_only_shows(lab, tmp_pa
     probe.node.destroy_publisher(second)
     base.wanted["cmd_vel"] = going(Twist, 0.01)
     probe.wait_for(lambda: "probe publishes on /floor2/tb3/cmd_vel, past" in base.reason)
+    del base.wanted["cmd_vel"]
+
+    # Nobody arms it, so only the latch keeps it from driving off when it is started again.
+    base.wanted["estop"] = Bool(data=True)
+    probe.wait_for(lambda: "emergency stop" in base.reason)
+    del base.wanted["estop"]
+    process.terminate()
+    process.wait()
+    probe.spin(0.3)
+    base.needs.clear()
+    lab.start(line)
+    probe.wait_for(lambda: base.needs)
+    assert "emergency stop" in base.reason

@@ -116,6 +116,7 @@ def test_scans_contradict_a_tracker_whose_origin_is_wrong(in_room, offset_m, sto
     )
     *_, (report, _) = run(loop, 2)
     assert ("tracked pose does not fit" in report.reason) == stops == (report.state == "stopped")
+    assert (report.doubt_m > 10) == stops  # Or teammates would avoid only the false place.
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def locate(
         if not (is_sound(scan) and scan.stamp_s > last_s and apart_s < MAX_STAMP_AGE_S):
             skipped += 1
             continue
-        beams = beams or Beams(_mount(bag, base, message.header.frame_id, found), trail)
+        beams = beams or Beams(_mount(bag, scans, base, message.header.frame_id, found), trail)
         began_s, last_s = time.perf_counter(), scan.stamp_s
         while row < len(rows) and (not row or rows[row - 1, 0] < scan.stamp_s + sweep_s):
             stamp_s, x_m, y_m, yaw_rad = rows[row].tolist()
@@ -126,10 +126,13 @@ def _odometry(bag: Bag, topic: str, found: Located) -> tuple[Floats, str]:
     return np.array(sorted(rows)), base
 
 
-def _mount(bag: Bag, base: str, lidar: str, found: Located) -> Mount:
+def _mount(bag: Bag, scans: str, base: str, lidar: str, found: Located) -> Mount:
     """By /tf_static, which may join the two by way of a frame above both."""
     tree = Transforms()
-    for topic in {c.topic for c in bag.contents.channels if c.topic.endswith("tf_static")}:
+    static = {c.topic for c in bag.contents.channels if c.topic.endswith("tf_static")}
+    # Robots in other namespaces may give their links the same names.
+    own = {topic for topic in static if scans.startswith(topic.removesuffix("tf_static"))}
+    for topic in sorted(own or static, key=lambda topic: (len(topic), topic)):
         for message in _decoded(bag, topic, found):
             tree.take(message.transforms, static=True)
     if (mount := tree.between(base, lidar)) is None:

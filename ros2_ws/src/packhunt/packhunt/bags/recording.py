@@ -169,7 +169,9 @@ def _tabulate(
     alike: dict[tuple[Kind | None, Channel], list[tuple[Channel, Ints]]] = defaultdict(list)
     for index, rows in zip(present, np.split(order, firsts[1:]), strict=True):
         channel = channels[index]
-        alike[kind_of(channel), channel._replace(topic="")].append((channel, rows))
+        kind = kind_of(channel)
+        apart = kind and kind.name == "tf"  # It drops repeats of a name, which robots may share.
+        alike[kind, channel if apart else channel._replace(topic="")].append((channel, rows))
     for (kind, like), members in alike.items():
         rows = np.concatenate([own for _, own in members])
         columns = {"logged_ns": batch.times_ns[rows], "place": (rows + before).astype("i4")}

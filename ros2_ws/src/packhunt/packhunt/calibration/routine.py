@@ -39,7 +39,8 @@ def alone(fleet: Fleet, name: str) -> Fleet:
         }
         pose = pose.model_copy(update=coarse)
     member = replace(member, pose=pose, speed_limit_mps=member.body.top_speed_mps, hidden=False)
-    return replace(fleet, members=[member], to_park_m=0.0)
+    fingerprint = f"{fleet.fingerprint} {name}"  # Or arming it would arm its teammates too.
+    return replace(fleet, members=[member], to_park_m=0.0, fingerprint=fingerprint)
 
 
 class Routine(Mission):

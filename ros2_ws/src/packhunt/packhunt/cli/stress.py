@@ -57,7 +57,8 @@ def stress(
                 continue
             found: dict[str, Any] = record.outcome.figures
             figures |= {name: figures[name] + found[name] for name in SUMMED}
-            figures["min_gap_m"] = round(min(figures["min_gap_m"] or 1e9, found["min_gap_m"]), 4)
+            least_m, gap_m = figures["min_gap_m"], round(found["min_gap_m"], 4)
+            figures["min_gap_m"] = gap_m if least_m is None else min(least_m, gap_m)
             for text in record.outcome.texts:
                 path = out / f"failure-{sha256(text.encode()).hexdigest()[:8]}.yaml"
                 told.append(f"UNSAFE: {text.partition(chr(10))[0][2:]}: {path}")
@@ -85,14 +86,15 @@ def stress(
 def _jobs(scenario: str | None, trials: int, seed: int) -> list["Job"]:
     from packhunt.ros.graph.loading import load_checked
     from packhunt.ros.graph.run import Run
+    from packhunt.scenario.load import load
     from packhunt.study.jobs import Job, digest
     from packhunt.study.kinds.trials import Trials
 
     base = None
     if scenario is not None:
+        if (kind := load(scenario).kind) != "pursuit":
+            raise InputError(f"{scenario} is a {kind} scenario; stress tries fleets that hunt")
         loaded = load_checked(Run.of(scenario=scenario, as_hardware=True))
-        if loaded.kind != "pursuit":
-            raise InputError(f"{scenario} is a {loaded.kind} scenario; stress tries wheeled fleets")
         base = loaded.model_dump(mode="json", exclude_defaults=True)
     size, first = 25 if trials <= 1000 else 100, Trials(base=base, trials=1, batch=0)
     first.check()

@@ -19,7 +19,8 @@ def study(
     name: Annotated[
         str,
         typer.Argument(
-            help="A study file, or pursuit-paper, bsac-paper or hunters.", metavar="NAME_OR_FILE"
+            help="A study file, or pursuit-paper, bsac-paper, hunters or tactics.",
+            metavar="NAME_OR_FILE",
         ),
     ],
     only: Annotated[

@@ -42,7 +42,7 @@ def supervise(
             raise InputError(f"{config}: {problem}") from None
         check_ros()
         if params_file:
-            check_parameters(Path(params_file))
+            check_parameters(Path(params_file), [namespace], shared=True)
     motors = Motors(topic=found.topics.cmd_vel, type=found.command_type, alive="supervisor")
     request = Run(backend="hardware", supervision=found, motors=motors, params_file=params_file)
     nodes = [NodeProcess(kind, (namespace,)) for kind in ("watchdog", "supervisor")]

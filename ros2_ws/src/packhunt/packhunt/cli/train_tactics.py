@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from packhunt.cli.output import JsonFlag, Seed, Setbacks, exit_on, progress, stderr
+from packhunt.cli.output import (
+    JsonFlag,
+    Seed,
+    Setbacks,
+    exit_on,
+    note_hidden_file,
+    progress,
+    stderr,
+)
 from packhunt.cli.teams import Out, check_out, save_team
 from packhunt.core.errors import InputError
 
@@ -72,6 +80,7 @@ def tactics(
                 floors = given or cases.generated_hunts(rng, min(cases.FLOORS, hunts // 25 + 1))
                 prey = [STYLES[one.behaviour] for one in given if one.behaviour in STYLES]
                 training.train(team, floors, hunts, rng, prey, lambda n: bar.advance(task, n))
+        hunts = int(bar.tasks[0].completed) if setbacks else hunts
         train_s, times_s = time.perf_counter() - began_s, np.zeros(0)
         team.provenance = {"from": Path(start).name, "hunts": hunts, "seed": seed, "moves": moves}
         team.provenance["scenarios"] = [Path(name).name for name in scenarios or ()]
@@ -113,7 +122,9 @@ def _loaded(name: str) -> "PursuitScenario":
     from packhunt.hunt.capture import WithinReach
     from packhunt.hunt.evasion import STYLES
     from packhunt.scenario.load import load
+    from packhunt.scenario.shipped import SHIPPED
 
+    note_hidden_file(name, SHIPPED)
     scenario = load(name)
     if scenario.kind != "pursuit" or not isinstance(scenario.rule, WithinReach):
         raise InputError(f"{name}: tactics need a map, or `capture: {{predators: 2}}`")

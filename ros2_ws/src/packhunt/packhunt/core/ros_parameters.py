@@ -1,8 +1,9 @@
 """ROS 2's files of parameters, in which a node's name, or `/**`, may head several sections."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruamel.yaml.nodes import MappingNode, ScalarNode
 
@@ -21,14 +22,25 @@ class Repeating(Bounded):
         return super().construct_document(node)
 
 
-def sections(data: Any) -> Iterator[dict[str, Any]]:
-    """The parameters of each node, in the file's order."""
+class Section(NamedTuple):
+    node: str
+    """Its full name, in which `*` stands for one part and `**` for any number."""
+    parameters: dict[str, Any]
+
+    def reaches(self, node: str) -> bool:
+        wild = {"**": r"(/\w+)*", "*": r"/\w+"}
+        parts = (wild.get(part, f"/{re.escape(part)}") for part in self.node.split("/")[1:])
+        return bool(re.fullmatch("".join(parts), node))
+
+
+def sections(data: Any, node: str = "") -> Iterator[Section]:
+    """In the file's order."""
     for key, value in data.items() if isinstance(data, dict) else ():
         if key != HEADING:
-            yield from sections(value)
+            yield from sections(value, f"{node}/{str(key).partition(' ')[0].strip('/')}")
         elif isinstance(value, dict):
-            yield value
+            yield Section(node, value)
 
 
-def read(path: Path) -> list[dict[str, Any]]:
+def read(path: Path) -> list[Section]:
     return list(sections(reading.parsed(reading.locate(path, {}, NOUN), NOUN, Repeating)))

@@ -84,9 +84,10 @@ def find_controller(robot: Element, packages: Packages, joints: set[str]) -> Con
     """In the description's package; or in those beside it in its clone; or as it tells Gazebo."""
     homes = [home for home in packages.homes[:2] if home == packages.homes[0] or _is_clone(home)]
     for home in homes if (homes[0] / "package.xml").exists() else ():
-        paths = [f / n for f, names in folders_under(home, 4) for n in names if n.endswith(".yaml")]
+        files = (folder / name for folder, names in folders_under(home, 4) for name in names)
+        paths = [path for path in files if path.suffix in (".yaml", ".yml")]
         found = [one for path in paths for one in _fitting(_glimpsed(path), path, joints)]
-        if len({(one.limit("linear.x", "velocity"), one.track_m) for one in found}) > 1:
+        if len(set(map(_figures, found))) > 1:
             names = " and ".join(sorted({one.name for one in found})[:3])
             raise ValueError(f"{names} disagree; name one as `controllers` in a type file, or none")
         if found:
@@ -94,6 +95,12 @@ def find_controller(robot: Element, packages: Packages, joints: set[str]) -> Con
     named = [Path(e.text.strip()) for e in robot.iterfind("gazebo/plugin/parameters") if e.text]
     fitting = (one for path in named for one in _fitting(_glimpsed(path), path, joints))
     return next(fitting, Controller())
+
+
+def _figures(controller: Controller) -> tuple[float | None, ...]:
+    """Those that the filter relies on."""
+    limits = (controller.limit("linear.x", kind) for kind in ("velocity", "acceleration"))
+    return controller.track_m, *limits
 
 
 def commanded_radps(robot: Element, joint: str) -> float | None:
@@ -124,7 +131,7 @@ def _glimpsed(path: Path) -> Any:
 
 def _fitting(data: Any, path: Path, joints: set[str]) -> Iterator[Controller]:
     for section in sections(data):
-        one = Controller(path.name, dict(_flat(section)))
+        one = Controller(path.name, dict(_flat(section.parameters)))
         if one.joints and set(one.joints) <= joints:
             yield one
 

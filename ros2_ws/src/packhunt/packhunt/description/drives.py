@@ -14,6 +14,8 @@ from packhunt.description.tree import Tree, linked
 
 # Wheels stand on one floor if their axles are this level, as a share of the track.
 LEVEL = 0.05
+# What spins further above the lowest axle is an arm's or a head's, and no steered wheel.
+AXLES_M = 0.15
 _IDLE = re.compile("cast[eo]r|swivel|passive|idler|roller", re.IGNORECASE)
 
 
@@ -28,7 +30,8 @@ def layout_of(
 ) -> Layout:
     """Raises ValueError."""
     turning = [link for link in tree.joints if _is_wheel(tree, link)]
-    _refuse_steering(robot, tree, turning)
+    lowest_m = min((tree.frames[link][2, 3] for link in turning), default=0.0)
+    _refuse_steering(robot, tree, [w for w in turning if tree.frames[w][2, 3] < lowest_m + AXLES_M])
     rigid = [link for link in turning if not any(_pivots(tree, link))]
     links = {joint.get("name"): link for link, joint in tree.joints.items()}
     if (drive.left or drive.right) and not (drive.left in links and drive.right in links):

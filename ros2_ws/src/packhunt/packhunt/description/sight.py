@@ -18,7 +18,7 @@ def plane_m(viewer: RobotType) -> tuple[float, float]:
     return height_m - tilt_m, height_m + tilt_m
 
 
-class Section(NamedTuple):
+class CrossSection(NamedTuple):
     """Of a robot, where another's beams cut it."""
 
     offset_m: float
@@ -29,7 +29,7 @@ class Section(NamedTuple):
 
 
 @cache
-def section_of(viewer: RobotType, other: RobotType) -> Section | None:
+def section_of(viewer: RobotType, other: RobotType) -> CrossSection | None:
     """None if the beams can miss it."""
     if not (viewer.lidar and viewer.lidar.sees_all_round):
         return None
@@ -46,7 +46,7 @@ def section_of(viewer: RobotType, other: RobotType) -> Section | None:
         offset_m = max(offset_m, min(math.hypot(*at_m) for at_m, _, _ in cut))
         thinnest_m = min(thinnest_m, max(2 * min(solid.half_m[:2]) for _, _, solid in cut))
         width_m = max(width_m, *(math.dist(a[0], b[0]) + a[1] + b[1] for a in cut for b in cut))
-    return Section(offset_m, float(thinnest_m), float(width_m))
+    return CrossSection(offset_m, float(thinnest_m), float(width_m))
 
 
 @cache

@@ -60,9 +60,8 @@ class Source:
             raise ValueError(f"{self.name}: {error.filename}: {error.strerror}") from None
         except ValueError as error:
             words = " ".join(str(error).split())
-            raise ValueError(
-                f"{self.name if words.startswith('legs.') else self.path}: {words}"
-            ) from None
+            is_said = words.startswith(("legs.", "lidar.", "drive.", "drive:", "controllers:"))
+            raise ValueError(f"{self.name if is_said else self.path}: {words}") from None
 
 
 def type_file(name_or_path: str) -> TypeFile:

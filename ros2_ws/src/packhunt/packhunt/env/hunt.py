@@ -73,8 +73,8 @@ class HuntEnv(ParallelEnv, EzPickle):
         for _ in range(2):  # For the supervisors to hear the referee, and then each other.
             loop.tick()
         self._began_s, self._track = loop.time_s, [(0.0, loop.world.poses)]
-        self._ways_m = self._route_lengths_m()
         self.agents = list(self.possible_agents)
+        self._ways_m = self._route_lengths_m()
         self._observations = self._observe()
         return self._observations, self._infos()
 

@@ -32,7 +32,8 @@ class Evader:
         self._target_m, self._refuge, self._goal = (0.0, 0.0), -1, None
         if self._behaviour.endswith(".py"):
             # With `act` in its place, its pilot drives the wheels and needs no route.
-            self._goal = users_names(self._behaviour).get("goal", lambda view: view.position_m)
+            goal = users_names(self._behaviour).get("goal")
+            self._goal = goal if callable(goal) else lambda view: view.position_m
 
     def target_m(self, me: Report, predators: list[Report], hunt_s: float) -> Point:
         """Raises UsersError."""

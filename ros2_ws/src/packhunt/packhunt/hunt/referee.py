@@ -29,8 +29,8 @@ class Referee:
     ) -> None:
         self._scenario, self._seed = scenario, seed
         self.state = HuntState(0.0, 0, "placing", starts_m=self._starts_m(0))
-        self._placed_at = self._placings(0)
         """A new object at every tick, so that one on its way to a robot does not change."""
+        self._placed_at = self._placings(0)
         self.waiting_for: dict[str, str] = dict.fromkeys(neighbours.names, UNHEARD)
         """The robots that hold up the next hunt, and why."""
         self._arena, self._neighbours, self._keep_tracks = scenario.arena, neighbours, keep_tracks

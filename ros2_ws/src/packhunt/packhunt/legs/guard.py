@@ -9,6 +9,7 @@ from bsac_pkg import Interface
 from packhunt.core.inputs import Input
 from packhunt.core.messages import Arming
 from packhunt.legs.body import Body, by_name
+from packhunt.legs.gait import up
 from packhunt.legs.pd import Gains
 from packhunt.readings import Floats
 from packhunt.safety.arming import UNREADY, ArmingSwitch
@@ -50,7 +51,7 @@ class JointGuard:
         was_armed = self.arming.armed
         if arming and self.arming.on_arming(arming, now_s) and not was_armed:
             self.fallen = False
-            if self.base_fault or self.body.fault(now_s):
+            if self.base_fault or self.body.fault(now_s) or self.watchdog.fault(now_s):
                 self.arming.revoke(UNREADY)
 
     def on_wanted(
@@ -89,8 +90,7 @@ class JointGuard:
         return self.body.fault(now_s) or fallen or refusal or self._wanted.fault(now_s)
 
     def _is_down(self) -> bool:
-        _, x, y, _ = self.body.imu.value.orientation
-        tilted = 1 - 2 * (x * x + y * y) < math.cos(math.radians(self._limits.fall_tilt_deg))
+        tilted = up(self.body.imu.value)[2] < math.cos(math.radians(self._limits.fall_tilt_deg))
         low = self.body.trunk.value.height_m < self._limits.fall_height_m
         return tilted or (low and self.body.needs_trunk)
 

@@ -9,7 +9,7 @@ so a need is felt only as far as those under it are met. The paper gives no util
 probabilities or thresholds; all of those are ours.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Literal, NamedTuple, get_args
@@ -20,7 +20,7 @@ Level = Literal["safety", "basic", "capability", "teaming", "learning"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 Action = Literal["stop", "hold", "charge", "stand_down"]
 
-# A level is unmet from the first of these sums until it has fallen to the second.
+# A level is unmet from the first of these sums, until what made it so has fallen to the second.
 UNMET_AT = 0.5
 MET_AT = 0.25
 MAX_WEIGHT = 100
@@ -62,7 +62,8 @@ class Hierarchy:
     def __init__(self, features: Sequence[Feature], weights: Mapping[str, float]) -> None:
         self._features = [(f, weights.get(f.name, f.weight)) for f in features]
         self._askers = [feature.probability for feature in features]
-        self._unmet: set[str] = set()
+        self._unmet: dict[str, set[str]] = {}
+        """Each unmet level, and the features that made it so."""
         self._last: tuple[list[float], Ruling] | None = None
 
     def rule(self, situation: Situation) -> Ruling:
@@ -86,16 +87,16 @@ class Hierarchy:
 
     def _weigh(self, pressing: dict[str, list[tuple[Feature, float]]], s: Situation) -> Ruling:
         needs, capability, met_below = _NO_NEEDS.copy(), 1.0, 1.0
-        was_unmet, self._unmet, ruling, reason = self._unmet, set(), "none", ""
+        was_unmet, self._unmet, ruling, reason = self._unmet, {}, "none", ""
         action: Action | None = None
         for level in filter(pressing.__contains__, LEVELS):
             total = min(sum([pressure for _, pressure in pressing[level]]), 1.0)
             capability = 1 - total if level == "capability" else capability
             needs[level] = met_below * total
             met_below -= needs[level]
-            if total > MET_AT if level in was_unmet else total >= UNMET_AT:
-                self._unmet.add(level)
-                feature = _leading(pressing[level])
+            if causes := _causes(pressing[level], was_unmet.get(level, ()), total):
+                self._unmet[level] = {cause.name for cause, _ in causes}
+                feature = _leading(causes)
                 if ruling == "none" or (feature.action == "stop" and action != "stop"):
                     try:
                         reason = str(
@@ -110,6 +111,18 @@ class Hierarchy:
 
 def _failed(feature: Feature, why: str) -> Ruling:
     return Ruling(_NO_NEEDS | {"safety": 1.0}, "safety", f"{feature.name} failed: {why}", "stop", 0)
+
+
+def _causes(
+    pressing: list[tuple[Feature, float]], earlier: Container[str], total: float
+) -> list[tuple[Feature, float]]:
+    """Of a level's being unmet, so that a lost link does not send a half-full battery to charge."""
+    causes = [
+        (f, pressure) for f, pressure in pressing if pressure >= UNMET_AT or f.name in earlier
+    ]
+    if sum([pressure for _, pressure in causes]) > MET_AT:
+        return causes
+    return pressing if total >= UNMET_AT else []
 
 
 def _leading(pressing: list[tuple[Feature, float]]) -> Feature:

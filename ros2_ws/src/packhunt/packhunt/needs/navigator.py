@@ -45,6 +45,8 @@ class Navigator:
         self._to_m, self._looked_s, self._failed_s = (math.inf, math.inf), -math.inf, -math.inf
         self._answer, self._progress = (self._to_m, False), Progress(PROGRESS_M)
         self._route: Floats | None = None
+        self._planned_m = self._to_m
+        """Where the route first led. Its end follows the goal."""
         self._stalls = deque[tuple[float, Floats]](maxlen=MOST_STALLS)
         self._shunned = self._solid = NO_SHAPES
         self._checked_s = self._misled_s = -math.inf
@@ -168,7 +170,7 @@ class Navigator:
 
     def _still_leads(self, here_m: Point, to_m: Point, floor: Clearance) -> bool:
         """Whether the route does. It drops the part that is behind."""
-        if (route := self._route) is None or math.dist(route[-1], to_m) > SAME_GOAL_M:
+        if (route := self._route) is None or math.dist(self._planned_m, to_m) > SAME_GOAL_M:
             return False
         aside_m = np.hypot(*(route - here_m).T)
         self._route = route = route[aside_m.argmin() :]
@@ -184,7 +186,7 @@ class Navigator:
         """A search that fails has looked at much of the floor, so it is not repeated at once."""
         same_goal = math.dist(to_m, self._to_m) < CROWD_M
         if self._route is not None or not (same_goal and 0 <= now_s - self._failed_s < RETRY_S):
-            self._route = self.routes.route(here_m, to_m, floor)
+            self._route, self._planned_m = self.routes.route(here_m, to_m, floor), to_m
             self._failed_s = now_s if self._route is None else -math.inf
 
     def _try_detour(
@@ -208,7 +210,7 @@ class Navigator:
         most_m = route_length_m(here_m, route) + FIRST_DETOUR_M * 2 ** (len(self._stalls) - 1)
         if detour is None or route_length_m(here_m, detour) > most_m:
             return None
-        self._route, self._shunned = detour, shunned
+        self._route, self._shunned, self._planned_m = detour, shunned, to_m
         return floor
 
     def _standing(self, team: Team) -> Floats:

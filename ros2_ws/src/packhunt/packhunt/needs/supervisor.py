@@ -16,7 +16,9 @@ from packhunt.readings import CONTROL_PERIOD_S, STOP, Twist
 from packhunt.safety.arming import UNREADY, ArmingSwitch
 from packhunt.safety.filter import HALTED, SafetyFilter
 from packhunt.scenario.fleet import Fleet
+from packhunt.senses.matcher import ANYWHERE_M
 from packhunt.senses.senses import Senses
+from packhunt.senses.wheels import WHOLE
 from packhunt.team.neighbours import Neighbours, Team
 
 ENERGY_PERIOD_TICKS = 10
@@ -84,7 +86,8 @@ class Supervisor:
         senses.localiser.trust()
         if self.member.mark and arming.on_marks:
             senses.place(self.member.mark)
-        if not was_armed and (senses.base_fault or self.wiring_fault or senses.fault(now_s)):
+        fault = senses.base_fault or self.wiring_fault or senses.fault(now_s)
+        if not was_armed and (fault or self._watchdog.fault(now_s)):
             switch.revoke(UNREADY)
 
     def tick(self, now_s: float) -> tuple[Report, Twist | None]:
@@ -169,6 +172,8 @@ class Supervisor:
         if self.senses.odometry.fault(now_s):  # It has rolled on, uncounted, until it stopped.
             blind_s = safety.odometry_timeout_s + safety.lag_s(self.member.body)
             report.doubt_m += abs(report.twist.speed_mps) * blind_s
+        if self.senses.is_disproved:
+            report.doubt_m = ANYWHERE_M
 
     def _add_way(self, report: Report, now_s: float) -> None:
         self.right_of_way.forget_unless_asked(now_s)
@@ -189,7 +194,7 @@ class Supervisor:
         )
 
     def _command(self, now_s: float) -> Twist:
-        arming = self.arming
+        arming, share = self.arming, self.arming.share if self.arming else 1.0
         # What arrived since the last tick counts at once.
         if (
             self._halted
@@ -201,11 +206,11 @@ class Supervisor:
             self._verdict = HALTED
         else:
             self._verdict = self.filter.filter(
-                self.wanted.value, now_s, self.mission.held_by, self._slant_rad
+                self.wanted.value, now_s, self.mission.held_by, self._slant_rad, share
             )
         command = self._verdict.command
         if arming and command != STOP:
-            command = Twist(arming.share * command.speed_mps, arming.share * command.turn_radps)
+            command = Twist(share * command.speed_mps, share * command.turn_radps)
         self.left_mps = 0.0
         if self._slant_rad and command.speed_mps:
             command = self._slanted(command)
@@ -220,7 +225,8 @@ class Supervisor:
         )
         rim_mps = abs(ahead_mps) + abs(left_mps) + abs(turn_radps) * body.track_m / 2
         share = min(1.0, body.top_speed_mps / rim_mps)
-        self.left_mps = share * left_mps
+        strength = self.senses.wheels.strength  # Which slows the rest too, so the slant holds.
+        self.left_mps = share * left_mps * (strength if strength < WHOLE else 1.0)
         return Twist(share * ahead_mps, share * turn_radps)
 
     def _intent(self, ruling: Ruling) -> Intent:

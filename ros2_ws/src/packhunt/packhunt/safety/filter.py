@@ -156,17 +156,23 @@ class SafetyFilter:
         self.pace = float(limits["speed_mps"][0] / usual["speed_mps"][0])
 
     def filter(
-        self, wanted: Twist, now_s: float, held_by: str = "", slant_rad: float = 0.0
+        self,
+        wanted: Twist,
+        now_s: float,
+        held_by: str = "",
+        slant_rad: float = 0.0,
+        share: float = 1.0,
     ) -> Verdict:
         """`wanted` is finite, and the senses have no fault. `held_by` lets it only turn.
 
         On mecanum wheels its speed may be along a line that is at a slant to its heading.
+        `share` is how much of the answer will be sent.
         """
         self._slant_rad = slant_rad
         verdict = self._filtered(wanted, now_s, held_by)
         speed_mps, turn_radps = verdict.command
-        if self._legged and verdict.command != STOP and abs(speed_mps) < MARKING_TIME_MPS:
-            return self._marking_time(verdict, now_s)
+        if self._legged and verdict.command != STOP and share * abs(speed_mps) < MARKING_TIME_MPS:
+            return self._marking_time(verdict, share, now_s)
         # If one wheel fails, a turn carries it off at up to half the speed of the other's rim.
         spin_mps = abs(turn_radps) * self._half_track_m - abs(speed_mps)
         if not self._legged and spin_mps > (free_mps := 0.0 if self._senses.pivots else SPIN_MPS):
@@ -181,15 +187,16 @@ class SafetyFilter:
                     verdict = Verdict(slower, risk, verdict.hazard or probe.hazard)
         return verdict
 
-    def _marking_time(self, verdict: Verdict, now_s: float) -> Verdict:
+    def _marking_time(self, verdict: Verdict, share: float, now_s: float) -> Verdict:
         """Legs that step on the spot creep any way at all, so near anything they stand."""
         senses, body = self._senses, self._body
         floor, robots, _, _ = self.lookout.regions(self._neighbours.team(now_s), now_s)
-        at_m, others = (senses.localiser.pose or ORIGIN)[:2], np.delete(robots, self._own_rows, 0)
-        ranges_m = [distance(floor, *at_m), distance(others, *at_m)]
+        others = np.delete(robots, self._own_rows, 0)
+        poses = filter(None, (senses.localiser.pose or ORIGIN, senses.localiser.other))
+        ranges_m = [distance(shapes, *pose[:2]) for pose in poses for shapes in (floor, others)]
         ranges_m.append(distance(senses.returns.shapes, *senses.on_trail[:2]))
         spare_m = min(ranges_m) - body.radius_m - self._fleet.safety.clearance_m
-        turning = abs(verdict.command.turn_radps) > TURNING_RADPS
+        turning = share * abs(verdict.command.turn_radps) > TURNING_RADPS
         if spare_m > (0.0 if turning else self._fleet.safety.stray_m(body)):
             return verdict
         return Verdict(STOP, 1.0, verdict.hazard or "what is beside it")

@@ -10,11 +10,12 @@ from packhunt.description.sight import overhang_m
 from packhunt.readings import Floats
 from packhunt.safety.strangers import Strangers
 from packhunt.scenario.fleet import Fleet, Member
+from packhunt.senses.matcher import ANYWHERE_M
 from packhunt.senses.senses import Senses
-from packhunt.senses.surroundings import RANGE_M
+from packhunt.senses.surroundings import NEARBY_M
 from packhunt.team.neighbours import SURE_M, Neighbours, Team
 
-ANYWHERE_M = 100.0
+UNPLACED_M = ANYWHERE_M / 10
 SPARE_M = 0.4
 
 
@@ -40,7 +41,7 @@ class Lookout:
         self._reach_m = fleet.room_m(member) + 2 * stopping_m + SPARE_M
         self._strangers = None
         if senses.blips:
-            reach_m = max(self._reach_m, RANGE_M)
+            reach_m = max(self._reach_m, NEARBY_M)
             self._strangers = Strangers(fleet, member, neighbours, reach_m)
 
     def watch(self, team: Team, now_s: float) -> None:
@@ -70,7 +71,7 @@ class Lookout:
                 age_s = min(now_s - senses.returns.taken_s, 2 * fleet.safety.scan_timeout_s)
                 if own_m > 0 or self._is_within(j, beyond_m + seen_m + self._reach_m):
                     berth_m = max(berth_m, seen_m + other.speed_limit_mps * age_s)
-            elif beyond_m > ANYWHERE_M:
+            elif beyond_m > UNPLACED_M:
                 waiting_for = waiting_for or other.name
             elif beyond_m:
                 robots = robots.copy() if robots is self._known.robots else robots
@@ -80,6 +81,6 @@ class Lookout:
     def _is_within(self, robot: int, range_m: float) -> bool:
         """Or one dead robot would narrow every gap on the floor, and shut the way to a dock."""
         localiser, discs = self._senses.localiser, self._known.robots[2 * robot : 2 * robot + 2]
-        if range_m > ANYWHERE_M or localiser.pose is None or localiser.other:
+        if range_m > UNPLACED_M or localiser.pose is None or localiser.other:
             return True
         return distance(discs, *localiser.pose[:2]) < range_m

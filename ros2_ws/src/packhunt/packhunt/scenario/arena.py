@@ -33,7 +33,7 @@ def _readable_map(name: str, info: ValidationInfo) -> str:
         raise ValueError(str(error)) from None
     if info.field_name == "map" and FREE not in grid.cells:
         raise ValueError(f"{path} has no free floor; check its `negate` and `free_thresh`")
-    getattr(grid, "walls" if info.field_name == "map" else "zones")  # They may be too many.
+    _ = grid.zones, info.field_name == "map" and grid.walls  # They may be too many.
     return path
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, model_validator
 
 from packhunt.core.sections import Name, Number, Section, Share
+from packhunt.description.extras import LidarModel
 
 FaultKind = Literal[
     "kill", "freeze", "pose_dropout", "pose_jump", "scan_dropout", "link",
@@ -44,7 +45,7 @@ class Fault(Section):
     strength: Share = 0.5
     drain_factor: Number = Field(default=3.0, ge=1, le=1000)
     other: Name | None = None
-    model: Literal["LDS-01", "LDS-02"] = "LDS-02"
+    model: LidarModel = "LDS-02"
     at_m: tuple[Number, Number] | None = None
     radius_m: Number = Field(default=0.1, ge=0.02, le=100)
     height_m: Number = Field(default=0.1, ge=0.02, le=100)

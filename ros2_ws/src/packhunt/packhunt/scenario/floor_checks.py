@@ -63,6 +63,12 @@ def notes(scenario: PursuitScenario) -> list[str]:
             ground.routes, widest, ground.middle_m(region), middle_m
         ):
             found.append(f"{why}, so the {areas_m2[region]:.0f} m2 beyond it are left out")
+        elif left_out and areas_m2[region] > areas_m2[ground.region] / 4:
+            found.append(
+                f"no way leads from {place(middle_m)}, where the hunt is, to the "
+                f"{areas_m2[region]:.0f} m2 round {place(ground.middle_m(region))}; "
+                "to hunt there instead, give a robot a start_m in it"
+            )
     return found
 
 

@@ -186,6 +186,12 @@ class Senses:
         elif witness and self.localiser.pose:
             witness.on_scan(beams, self.on_trail, self.localiser.pose, now_s)
 
+    @property
+    def is_disproved(self) -> bool:
+        """Whether its only pose is known to be false."""
+        refused = self.matcher and self.matcher.pose is None
+        return bool(refused or (self.witness and self.witness.fault and not self.localiser.other))
+
     def _take_match(self, matcher: Matcher) -> None:
         if matcher.pose and self._member.pose:
             doubt_m = max(0.0, matcher.doubt_m - 3 * self._member.pose.noise_m)

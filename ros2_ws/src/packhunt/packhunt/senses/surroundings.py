@@ -8,7 +8,7 @@ from packhunt.core.compiled import Table, Triple, bound, compiled
 from packhunt.core.shapes import RADIUS, X, Y
 from packhunt.readings import Floats, Pose, carried
 
-RANGE_M = 0.9
+NEARBY_M = 0.9
 SECTORS = 24
 
 
@@ -25,21 +25,21 @@ def _fill(
     count, x_m, y_m, odom_x_m, odom_y_m = 0, pose[0], pose[1], odometry[0], odometry[1]
     for index in range(len(robots)):
         dx_m, dy_m, radius_m = robots[index, X] - x_m, robots[index, Y] - y_m, robots[index, RADIUS]
-        if dx_m * dx_m + dy_m * dy_m < (RANGE_M + radius_m) ** 2 and index >> 1 != me:
+        if dx_m * dx_m + dy_m * dy_m < (NEARBY_M + radius_m) ** 2 and index >> 1 != me:
             found[count, 0], found[count, 1], found[count, 2] = x_m + dx_m, y_m + dy_m, radius_m
             count += 1
     sectors = found[len(robots) :]  # Until they are moved up: x, y and range.
     for sector in range(SECTORS):
-        sectors[sector, 2] = RANGE_M
+        sectors[sector, 2] = NEARBY_M
     for index in range(len(returns)):
         dx_m, dy_m = returns[index, X] - odom_x_m, returns[index, Y] - odom_y_m
         range_m = math.sqrt(dx_m * dx_m + dy_m * dy_m)
-        if range_m < RANGE_M:
+        if range_m < NEARBY_M:
             best = sectors[int((math.atan2(dy_m, dx_m) / (2 * math.pi) + 1) * SECTORS) % SECTORS]
             if range_m < best[2]:
                 best[0], best[1], best[2] = returns[index, X], returns[index, Y], range_m
     for sector in range(SECTORS):
-        if sectors[sector, 2] < RANGE_M:
+        if sectors[sector, 2] < NEARBY_M:
             at = carried(pose, odometry, (sectors[sector, 0], sectors[sector, 1], 0.0))
             found[count, 0], found[count, 1], found[count, 2] = at[0], at[1], return_radius_m
             count += 1

@@ -39,11 +39,9 @@ class Faults:
 
     def active(self, kind: FaultKind, now_s: float, node: str | None = None) -> Fault | None:
         """Where two of a kind overlap, its own or else the first."""
-        if kind in self.kinds:
-            for fault in self.scheduled:
-                begun = 0 <= now_s - self._epoch_s - fault.at_s < fault.lasts_s
-                if fault.kind == kind and begun and node in (None, fault.node):
-                    return fault
+        for fault in self.all_active(kind, now_s):
+            if node in (None, fault.node):
+                return fault
         return None
 
     def spoil(self, wanted: Twist, goal: Goal) -> Twist:

@@ -41,7 +41,7 @@ class JointsLoop:
                 self.answer()
             yield self.world.result
 
-    def answer(self, controller_alive: bool = True) -> None:
+    def answer(self) -> None:
         """One tick's readings in, and its efforts out."""
         self.time_s += self.world.period_s
         names, now_s = self.world.names, self.time_s
@@ -55,7 +55,7 @@ class JointsLoop:
             body.on_trunk(trunk, now_s)
             body.on_joints(names, positions_rad.tolist(), speeds_radps.tolist(), now_s)
         efforts_nm = self.guard.after_readings(now_s)
-        if controller_alive and (wanted_nm := self.controller.efforts_nm(now_s)) is not None:
+        if (wanted_nm := self.controller.efforts_nm(now_s)) is not None:
             targets_rad = self.controller.targets_rad
             efforts_nm = self.guard.on_wanted(names, wanted_nm.tolist(), now_s, targets_rad)
         if efforts_nm is not None:

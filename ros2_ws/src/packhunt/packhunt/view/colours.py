@@ -2,8 +2,8 @@
 
 from matplotlib.colors import hsv_to_rgb, to_hex
 
-from packhunt.view.pictures import PREDATOR_COLOURS, PREY_COLOUR
-
+PREDATOR_COLOURS = ("#0072b2", "#009e73", "#7b4fb3", "#56b4e9")
+PREY_COLOUR = "#d55e00"
 # Steps of this share of a range never come back to the same place, and leave no wide gap.
 GOLDEN = 0.618034
 PREY_HUES, PREDATOR_HUES = (0.92, 1.14), (0.2, 0.86)
@@ -11,7 +11,7 @@ SATURATIONS_AND_VALUES = (0.95, 0.5), (0.85, 0.85), (0.45, 0.7)
 
 
 def colour_of(role: str, index: int) -> str:
-    """`index` counts the robots of that role. The first few are as in the pictures of a hunt."""
+    """`index` counts the robots of that role."""
     first, (low, high) = (
         ((PREY_COLOUR,), PREY_HUES) if role == "prey" else (PREDATOR_COLOURS, PREDATOR_HUES)
     )

@@ -20,9 +20,8 @@ from packhunt.hunt.results import HuntResult
 from packhunt.readings import Floats, Point
 from packhunt.scenario.arena import Arena
 from packhunt.scenario.pursuit import PursuitScenario
+from packhunt.view.colours import PREY_COLOUR, colour_of
 
-PREDATOR_COLOURS = ("#0072b2", "#009e73", "#7b4fb3", "#56b4e9")
-PREY_COLOUR = "#d55e00"
 SHADE = 0.04
 """The opacity of each level of a belief."""
 MAX_FRAMES = 100
@@ -110,7 +109,8 @@ class _Scene:
         for index, robot in enumerate(self._scenario.robots):
             xs, ys, yaws = self._poses[: step + 1, index].T
             x, y, radius_m = xs[-1], ys[-1], robot.body.radius_m
-            colour = PREY_COLOUR if robot.role == "prey" else PREDATOR_COLOURS[index % 4]
+            before_it = self._scenario.robots[:index]
+            colour = colour_of(robot.role, sum(other.role == robot.role for other in before_it))
             for ring in _rings(self._scenario, (x, y), radius_m) if robot.role == "prey" else ():
                 axes.add_patch(Circle(*ring, fill=False, color=colour, ls=":"))
             axes.plot(xs, ys, color=colour, marker="o", markevery=[0], ms=4, mfc="white")

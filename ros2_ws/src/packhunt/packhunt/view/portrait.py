@@ -13,7 +13,7 @@ from packhunt.core.files import replacing
 from packhunt.description import RobotType
 from packhunt.description.tree import Solid
 from packhunt.readings import Floats
-from packhunt.view.pictures import PREDATOR_COLOURS, PREY_COLOUR
+from packhunt.view.colours import PREDATOR_COLOURS, PREY_COLOUR
 
 _RING = [(math.cos(n * math.tau / 32), math.sin(n * math.tau / 32)) for n in range(32)]
 _SURFACES: dict[str, list[tuple[float, ...]]] = {

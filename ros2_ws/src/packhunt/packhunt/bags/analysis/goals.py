@@ -96,7 +96,7 @@ def _measure(goal: Goal, at_m: complex | None, plans: Topic | None, track: Track
 
 
 def _statuses(topic: Topic | None) -> list[_Told]:
-    if topic is None:
+    if topic is None or "status" not in topic.columns:
         return []
     found: dict[int, _Told] = {}
     over = np.isin(topic["status"], list(STATUSES))

@@ -6,6 +6,7 @@ Topics are found by type. Names only group them into robots, and choose among se
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from string import digits
 
 import numpy as np
 
@@ -102,7 +103,7 @@ def find_robots(recording: Recording, estimates: list[Estimate]) -> list[Member]
     for space, member in members.items():
         member.chain = chain.in_order(candidates[space, "command"] + candidates[space, "wanted"])
         sent = member.sources.get("command")
-        if sent and member.chain and chain.leaf(sent) in chain.ORDER[:3]:
+        if sent and member.chain and chain.leaf(sent) in chain.ORDER[: 3 if is_ours else None]:
             member.sources["command"] = [t for t in member.chain if chain.leaf(t) not in WANTED][-1]
         best = {kind: member.best(kind) for kind in ("odometry", "pose")}
         member.sources = {kind: one.topic for kind, one in best.items() if one} | member.sources
@@ -203,6 +204,8 @@ def _owner(segments: Segments, kind: str, robots: list[Segments]) -> Segments:
     named = named or [r for r in robots if r and r[-1] in segments]
     if named:
         return max(named, key=len)
-    if kind != "pose" and (len(robots) == 1 or () in robots):
+    stems = {"/".join(one[:1]).rstrip(digits) for one in (space, *robots)}  # As tb1 and tb2 share.
+    lone = len(robots) == 1 and (len(stems) > 1 or space[:1] == robots[0][:1])
+    if kind != "pose" and (lone or () in robots):
         return min(robots, key=len)
     return space

@@ -25,7 +25,7 @@ from packhunt.bags.storage.base import Channel
 
 OWN_TOPICS = ("/team", "/team_prey", "/hunt", "/truth")
 LOG_TEXTS = ("name", "msg")
-CHARGING = 1  # sensor_msgs/BatteryState's POWER_SUPPLY_STATUS_CHARGING.
+UNKNOWN, CHARGING = 0, 1  # sensor_msgs/BatteryState's POWER_SUPPLY_STATUS.
 
 
 def kind_of(channel: Channel) -> Kind | None:
@@ -79,6 +79,7 @@ def _battery(fields: Fields, _: Words) -> Columns:
         "voltage_v": fields["voltage"],
         "current_a": fields["current"],
         "charging": fields["power_supply_status"] == CHARGING,
+        "unsaid": fields["power_supply_status"] == UNKNOWN,
     }
 
 

@@ -1,12 +1,14 @@
 """Whether this computer can make a run, so that nothing starts if it cannot."""
 
 import os
+from collections.abc import Sequence
 from importlib.util import find_spec
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from packhunt.core import reading, ros_parameters
 from packhunt.core.errors import InputError
 from packhunt.ros.graph.isolation import check_ros
+from packhunt.ros.graph.loading import robots_of
 from packhunt.ros.graph.run import Run
 from packhunt.scenario.hardware import is_tf
 from packhunt.scenario.joints import JointsScenario
@@ -23,7 +25,8 @@ def check_run(run: Run, scenario: Scenario) -> None:
     if run.simulated and find_spec("mujoco") is None:
         raise InputError("backend: MuJoCo is not installed; on a robot, use `packhunt robot`")
     if run.params_file:
-        check_parameters(Path(run.params_file))
+        names = [f"{run.namespace}/{robot.name}" for robot in robots_of(scenario)]
+        check_parameters(Path(run.params_file), names)
     if run.real:
         _check_real(run, scenario)
     if run.view == "mujoco" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
@@ -37,9 +40,13 @@ def check_run(run: Run, scenario: Scenario) -> None:
             raise InputError(f"record: cannot write in {home}; name another folder")
 
 
-def check_parameters(path: Path) -> None:
-    """ROS passes over a name that it does not know, and the robot would then go at full speed."""
-    names = [name for section in ros_parameters.read(path) for name in section]
+def check_parameters(path: Path, namespaces: Sequence[str], shared: bool = False) -> None:
+    """ROS passes over a name that it does not know, and the robot would then go at full speed.
+
+    A `shared` file may also have sections for robots that are not among these.
+    """
+    sections = ros_parameters.read(path)
+    names = [name for section in sections for name in section.parameters]
     for name in map(str, names):
         if name not in PARAMETERS:
             raise InputError(
@@ -48,6 +55,12 @@ def check_parameters(path: Path) -> None:
     if not names:
         raise InputError(
             f"{path} sets nothing; start with `/**/supervisor: {{ros__parameters: ...}}`"
+        )
+    nodes = [str(PurePosixPath("/", space.strip("/"), "supervisor")) for space in namespaces]
+    astray = [section.node for section in sections if not any(map(section.reaches, nodes))]
+    if astray and (len(astray) == len(sections) or not shared):
+        raise InputError(
+            f"{path}: {astray[0]} is no supervisor; write {nodes[0]} or /**/supervisor"
         )
 
 

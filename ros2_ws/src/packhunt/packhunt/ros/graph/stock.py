@@ -66,7 +66,8 @@ def _parameters(model: str) -> list[dict[str, object]]:
     """Older files name their nodes with no namespace, and so would not apply in one."""
     folder = Path(get_package_share_directory("turtlebot3_bringup"), "param")
     distro = folder / os.environ.get("ROS_DISTRO", "")
-    return ros_parameters.read((distro if distro.is_dir() else folder) / f"{model}.yaml")
+    path = (distro if distro.is_dir() else folder) / f"{model}.yaml"
+    return [section.parameters for section in ros_parameters.read(path)]
 
 
 def _state_publisher(namespace: str, model: str) -> Action:

@@ -33,7 +33,7 @@ class CalibratorNode(SupervisorNode):
             [],
             robot.hardware.pose_frame,
         )
-        self._operator, self._said = listening_operator(self, scenario.fingerprint), ""
+        self._operator, self._said = listening_operator(self, supervisor.fleet.fingerprint), ""
         self._send_state, self._send_report = self.sender(topics.HUNT), self.sender(topics.TEAM)
         self._send_beat, self._reports = self.sender(topics.ALIVE), list[Report]()
         if run.simulated:  # Only a person arms a real one.

@@ -12,10 +12,15 @@ from packhunt.ros.nodes.base import BaseNode
 
 
 class EmergencyStop:
-    def __init__(self, node: BaseNode, robot: str, on_change: Callable[[bool], None]) -> None:
+    """A robot that needs no arming has it `lasting`: through a restart of the whole command."""
+
+    def __init__(
+        self, node: BaseNode, robot: str, on_change: Callable[[bool], None], lasting: bool = False
+    ) -> None:
         self._on_change, self._log = on_change, node.get_logger()
         # A restarted node has the same parent, and finds the latches that it left.
-        stem = f"packhunt-estop-{os.getuid()}-{os.getppid()}-{robot.replace('/', '.')}"
+        owner = f"domain{node.context.get_domain_id()}" if lasting else os.getppid()
+        stem = f"packhunt-estop-{os.getuid()}-{owner}-{robot.replace('/', '.')}"
         self._files = {s: Path(tempfile.gettempdir(), f"{stem}.{s}") for s in ("own", "all")}
         self._latched = {scope for scope, path in self._files.items() if path.exists()}
         on_change(bool(self._latched))

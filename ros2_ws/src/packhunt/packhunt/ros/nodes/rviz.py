@@ -34,6 +34,8 @@ class RvizNode(WatchingNode):
         self.every(STAGE_PERIOD_S, lambda: self._send(stage))
         self.every(ROBOTS_PERIOD_S, self._send_robots)
         command = f"rviz2 -d {shlex.quote(str(RVIZ_LAYOUT))}"
+        if self.pack:
+            command += f" --ros-args -r {MARKERS.name}:={self.named(MARKERS.name)}"
         print(f"Watch, from the run's ROS domain, with: {command}", file=sys.stderr, flush=True)
 
     def _send_robots(self) -> None:

@@ -64,7 +64,8 @@ class SupervisorNode(BaseNode):
         # AMCL and SLAM give that link themselves, and a tracker on /tf a link in its place.
         gives_link = source and source.source != "amcl" and not is_tf(names.get("pose", ""))
         self._tf, self._odom_frame = TfOut(self) if gives_link else None, ""
-        EmergencyStop(self, self.frame(namespace, "").rstrip("/"), self._on_emergency_stop)
+        lasting = real and not timing.needs_arming
+        EmergencyStop(self, self.frame(namespace, "").rstrip("/"), self._on_emergency_stop, lasting)
         self.follow_clock(self.tick)
 
     def close(self) -> None:

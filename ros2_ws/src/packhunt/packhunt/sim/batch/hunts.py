@@ -141,11 +141,11 @@ def starts_of(scenario: PursuitScenario, seed: int, hunt: int) -> Floats:
     return np.array([starts[robot.name] for robot in cast_of(scenario)])
 
 
-def play(matches: Iterable[Match], workers: int | None = None) -> list[Played]:
+def play(matches: Iterable[Match]) -> list[Played]:
     ready = list(matches)
     for scenario in {id(match.scenario): match.scenario for match in ready}.values():
         shared_stage(scenario)  # Here, or two threads would each build it.
-    with ThreadPoolExecutor(workers or len(os.sched_getaffinity(0))) as threads:
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as threads:
         return list(threads.map(_play, ready))
 
 

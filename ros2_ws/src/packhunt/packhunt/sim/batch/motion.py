@@ -10,7 +10,7 @@ from packhunt.hunt.race import PREY, RADIUS_M, X_MPS, Y_MPS, locate
 from packhunt.hunt.steering import approach, steer
 from packhunt.readings import Point, wrap
 from packhunt.safety.filter import filtered
-from packhunt.senses.surroundings import RANGE_M
+from packhunt.senses.surroundings import NEARBY_M
 from packhunt.sim.batch.stage import STEP_S, Body, Stage, rows_near
 
 
@@ -53,7 +53,7 @@ def pilot(
     b, helm, nearby, count = bodies[robot], stage.helms[robot : robot + 1], stage.nearby, 0
     for other in range(len(bodies)):
         x_m, y_m, radius_m = bodies[other].x_m, bodies[other].y_m, stage.discs[2 * other, RADIUS]
-        if other != robot and (x_m - b.x_m) ** 2 + (y_m - b.y_m) ** 2 < (RANGE_M + radius_m) ** 2:
+        if other != robot and (x_m - b.x_m) ** 2 + (y_m - b.y_m) ** 2 < (NEARBY_M + radius_m) ** 2:
             nearby[count, 0], nearby[count, 1], nearby[count, 2] = x_m, y_m, radius_m
             count += 1
     helm[0].detour_rad, floor = (

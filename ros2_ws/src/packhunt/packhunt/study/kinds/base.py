@@ -3,7 +3,7 @@
 import os
 from abc import abstractmethod
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
 
@@ -19,6 +19,17 @@ def _found(value: str, info: ValidationInfo) -> str:
 
 NameOrPath = Annotated[str, AfterValidator(_found)]
 """A path counts from the study's folder."""
+
+
+def _all_found(value: Any, info: ValidationInfo) -> Any:
+    if isinstance(value, dict):
+        return {key: _all_found(item, info) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_all_found(item, info) for item in value]
+    return _found(value, info) if isinstance(value, str) else value
+
+
+Changes = Annotated[dict[str, Any], AfterValidator(_all_found)]
 
 
 class Outcome(BaseModel):

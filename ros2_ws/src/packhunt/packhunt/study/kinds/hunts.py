@@ -1,7 +1,6 @@
 """`run: hunts`: hunts in MuJoCo, as `packhunt eval` runs them."""
 
 from pathlib import Path
-from typing import Any
 
 from pydantic import Field
 
@@ -18,14 +17,14 @@ from packhunt.scenario.load import locate
 from packhunt.scenario.maps import map_files
 from packhunt.scenario.pursuit import PursuitScenario
 from packhunt.sim.loop import Loop
-from packhunt.study.kinds.base import Kind, NameOrPath, Outcome
+from packhunt.study.kinds.base import Changes, Kind, NameOrPath, Outcome
 
 
 class Hunts(Kind):
     scenario: NameOrPath = "pursuit"
     policy: NameOrPath | None = None
     hunts: Count = Field(default=10, ge=1)
-    set: dict[str, Any] = {}
+    set: Changes = {}
     """In place of what the scenario says."""
 
     def check(self) -> None:
