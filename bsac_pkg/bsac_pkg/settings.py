@@ -183,7 +183,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "target_entropy": -0.4,
         "update_every": 2,
         "learning_rate": 1.2e-3,
-        "anneal_steps": 500_000,
+        "anneal_steps": 700_000,
         "policy_delay": 2,
         "policy_tau": 0.003,
         "buffer_size": 600_000,

@@ -49,8 +49,8 @@ def test_a_policy_acts_as_it_did_and_its_run_goes_on():
 def test_a_gait_gives_the_position_targets_that_it_did():
     gait = Gait(Policy.load("targets.safetensors"))
     torques_nm = gait.torques_nm([0] * 12, [0] * 12, Imu((1, 0, 0, 0), (0, 0, 0)), (0.2, 0, 0.5))
-    assert gait.targets_rad[:3] == pytest.approx([0.0534, 0.8833, -1.3254], abs=1e-4)
-    assert torques_nm[:3] == pytest.approx([0.1335, 2.2082, -3.3134], abs=1e-3)
+    assert gait.targets_rad[:3] == pytest.approx([0.0546, 0.88, -1.3199], abs=1e-4)
+    assert torques_nm[:3] == pytest.approx([0.1365, 2.2001, -3.2998], abs=1e-3)
 
 
 def test_a_config_for_the_supervisor_alone_loads():

@@ -17,6 +17,8 @@ from packhunt.readings import Floats, Imu
 PERIOD_S = 0.025
 # A smaller share of the top speed means "stand".
 DEAD_BAND = 0.01
+# The ramp takes this share of a stride to go from rest to top speed.
+RAMP_STRIDES = 0.4
 _COMMANDS = ("forward", "sideways", "turn")
 
 
@@ -30,15 +32,13 @@ class Pace(BaseModel):
     turn_radps: float = Field(gt=0)
     stride_s: float = Field(ge=4 * PERIOD_S)
     """Each foot steps once in this time."""
-    ramp_strides: float = Field(0.4, gt=0)
-    """A command takes this share of a stride to go from rest to top speed."""
 
     @classmethod
     def of(cls, interface: Interface) -> "Pace | None":
         """None for a policy that follows no velocity command."""
         try:
-            return cls(**{k: v for k, v in interface.task_facts.items() if k in cls.model_fields})
-        except ValidationError:
+            return cls(**{key: interface.task_facts[key] for key in cls.model_fields})
+        except (KeyError, ValidationError):
             return None
 
     @property
@@ -52,7 +52,7 @@ class Observer:
     def __init__(self, pace: Pace, joints: Sequence[Joint]) -> None:
         self._top = pace.top
         self._step_ticks = round(pace.stride_s / 2 / PERIOD_S)
-        self._ramp = PERIOD_S / (pace.ramp_strides * pace.stride_s)
+        self._ramp = PERIOD_S / (RAMP_STRIDES * pace.stride_s)
         self.last_action = np.array([sum(joint.action_limits) / 2 for joint in joints])
         self.shares = np.zeros(3)
         """The ramped command, as shares of the top speeds."""

@@ -83,7 +83,6 @@ class Anatomy:
             sideways_mps=_rounded(forward_mps / 2),
             turn_radps=_rounded(0.54 * forward_mps / spread_m),
             stride_s=round(2 * step_ticks * PERIOD_S, 3),
-            ramp_strides=0.2 if by_position else 0.4,
         )
 
     def torque_nm(self) -> float:

@@ -45,7 +45,7 @@ class Style(NamedTuple):
 
 
 BY_TORQUE = Style(1.2, 0.1, 0.06, 1.6, 0.4, 3.0)
-BY_POSITION = Style(1.0, 0.03, 0.03, 2.6, 0.25, 5.5)
+BY_POSITION = Style(1.0, 0.03, 0.03, 1.6, 0.25, 4.5)
 
 
 def foot_terms(feet: Iterable[int]) -> list[str]:
