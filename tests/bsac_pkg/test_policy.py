@@ -56,7 +56,7 @@ def test_the_saved_numpy_policy_agrees_with_torch(diamond, tiny, tmp_path, shape
 
 
 @pytest.mark.parametrize(
-    ("name", "least"), [("hopper", 3300), ("walker", 4500), ("humanoid", 5500)]
+    ("name", "least"), [("hopper", 3300), ("walker", 4900), ("humanoid", 5500)]
 )
 def test_shipped_policies_reach_their_returns_in_stock_gymnasium(name, least):
     policy = Policy.load(name)
