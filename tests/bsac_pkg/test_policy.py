@@ -60,7 +60,8 @@ def test_the_saved_numpy_policy_agrees_with_torch(diamond, tiny, tmp_path, shape
 )
 def test_shipped_policies_reach_their_returns_in_stock_gymnasium(name, least):
     policy = Policy.load(name)
-    returns = evaluate(policy, gymnasium.make(policy.interface.task), 4, FRESH_SEED)
+    episodes = 20 if name == "walker" else 4  # Enough to show a fall now and then.
+    returns = evaluate(policy, gymnasium.make(policy.interface.task), episodes, FRESH_SEED)
     assert np.mean(returns) >= least
 
 
